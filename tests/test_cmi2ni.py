@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import mi3net
-from mi3net.direct import orders, screen
 from mi3net.estimators import gaussian
+from mi3net.methods.cmi2ni import orders, screen
 from reference import path_consistency as reference
 
 LOCAL = Path(__file__).parent / "data" / "cmi2ni"

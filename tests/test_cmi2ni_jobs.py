@@ -6,7 +6,7 @@ import pytest
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, cmi2ni
-from mi3net.direct import orders
+from mi3net.methods.cmi2ni import orders
 
 dense = pytest.mark.filterwarnings("ignore:The network is very dense")
 

@@ -10,7 +10,7 @@ import pytest
 
 import mi3net
 from mi3net import InputError, Network
-from mi3net.reading import read_edges
+from mi3net.io.reading import read_edges
 from mi3net.results import tables
 from mi3net.results.convert import as_result
 from mi3net.results.export import check_format, export, to_decoupler, to_networkx, to_pyscenic, write_table

@@ -8,11 +8,11 @@ import mi3net
 
 LAYERS = [
     {"_version", "messages", "options", "common_options", "files", "interrupt"},
-    {"data", "reading"},
+    {"data", "io"},
     {"estimators"},
     {"execution"},
     {"results"},
-    {"pairs", "direct", "ranking", "scores", "datasets", "evaluation"},
+    {"methods", "scores", "datasets", "evaluation"},
     {"cli", "tl", "pl", "r", "groups", "__init__", "__main__"},
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
@@ -31,5 +31,5 @@ def test_no_module_imports_a_higher_layer():
                 for name in module.split(".")[1:2] or [alias.name for alias in node.names]:
                     if HEIGHT.get(name, len(LAYERS) - 1) > HEIGHT[parts[0]]:
                         upward.add((parts[0], name))
-    # Input asks the R bridge to open R's objects, and storage must know CMI2NI's result class.
-    assert upward == {("data", "r"), ("reading", "r"), ("results", "direct")}
+    # Input asks the R bridge to open R's objects.
+    assert upward == {("data", "r"), ("io", "r")}

@@ -9,8 +9,8 @@ from mi3net import InputError, Mi3netWarning, scores, search_pairs
 from mi3net.estimators.binned import Binned
 from mi3net.estimators.choice import encode
 from mi3net.estimators.kernel import Kernel
-from mi3net.pairs import search
-from mi3net.pairs.selection import MARGIN
+from mi3net.methods.pairs import search
+from mi3net.methods.pairs.contenders import MARGIN
 from reference import simulations
 from reference.pair_search import brute_force, scorer
 

@@ -13,8 +13,8 @@ from matplotlib.colors import to_hex
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, pl
+from mi3net.io.tables import write_table
 from mi3net.pl import style
-from mi3net.results.tables import write_table
 from reference.results import HOSTILE, hostile_simulation, result_of
 
 matplotlib.use("Agg")

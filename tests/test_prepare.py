@@ -14,8 +14,8 @@ import mi3net
 from mi3net import InputError, Mi3netWarning
 from mi3net.data import memory, selection
 from mi3net.data.prepare import prepare
+from mi3net.io.reading import read_dataset
 from mi3net.options import resolve
-from mi3net.reading import read_dataset
 
 GENES = ["MYC", "NA", "007", "1-Mar", "7157", "TP53", "MAX", "actb"]
 SAMPLES = [f"c{number:02}" for number in range(40)]

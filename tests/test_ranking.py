@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, rank_edges
-from mi3net.ranking import job
+from mi3net.methods.ranking import job
 
 
 def noise(n_samples, n_genes, seed=0):

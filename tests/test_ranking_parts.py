@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from mi3net.data.expression import Expression
-from mi3net.ranking.nonlinear import Terms, anchor_count
-from mi3net.ranking.profiles import Factors, profiles
-from mi3net.ranking.selection import Searches
-from mi3net.ranking.weights import edge_weights
+from mi3net.methods.ranking.nonlinear import Terms, anchor_count
+from mi3net.methods.ranking.profiles import Factors, profiles
+from mi3net.methods.ranking.stepwise import Searches
+from mi3net.methods.ranking.weights import edge_weights
 from reference import ranking as reference
 
 

@@ -15,9 +15,9 @@ from scipy import sparse
 import mi3net
 from mi3net import InputError, Mi3netWarning
 from mi3net.data.prepare import prepare
+from mi3net.io.reading import cells, dataset_from_frame, read_dataset
+from mi3net.io.reading.escaping import escape, unescape
 from mi3net.options import resolve
-from mi3net.reading import cells, dataset_from_frame, read_dataset
-from mi3net.reading.escaping import escape, unescape
 
 HOSTILE = [
     "NA",

@@ -7,8 +7,8 @@ import mi3net
 from mi3net import search_pairs
 from mi3net.data.design import covariate_basis, half_samples, shuffle, stratum_codes
 from mi3net.data.prepare import prepare
+from mi3net.methods.pairs.significance import q_values, tail_probability
 from mi3net.options import resolve
-from mi3net.pairs.significance import q_values, tail_probability
 from reference import simulations
 
 

@@ -8,17 +8,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._version import __version__
-from .direct import cmi2ni
 from .messages import InputError, Mi3netWarning
-from .pairs import search_pairs
-from .ranking import rank_edges
+from .methods.cmi2ni import cmi2ni
+from .methods.pairs import search_pairs
+from .methods.ranking import rank_edges
 
 if TYPE_CHECKING:
     from . import datasets, pl, r, scores, tl
     from .evaluation import evaluate
     from .execution.budget import Estimate
     from .groups import by_group
-    from .reading import read, read_genes
+    from .io.reading import read, read_genes
     from .results.models import PairModels
     from .results.network import Network
     from .results.storage import load
@@ -32,8 +32,8 @@ _HOMES = {
     "by_group": "groups",
     "evaluate": "evaluation",
     "load": "results.storage",
-    "read": "reading",
-    "read_genes": "reading",
+    "read": "io.reading",
+    "read_genes": "io.reading",
 }
 
 __all__ = [

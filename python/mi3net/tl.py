@@ -9,11 +9,12 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from . import direct, pairs, ranking
 from .data.sources import as_dataset
 from .data.steps import Steps
 from .groups import by_group
 from .messages import InputError, Mi3netWarning, examples, warn
+from .methods import cmi2ni as direct
+from .methods import pairs, ranking
 from .options import Option, Settings, documented, resolve
 from .results.convert import as_network, edges_of, gene_positions, one_group, stack
 from .results.storage import from_parts, storable, to_parts

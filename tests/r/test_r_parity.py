@@ -11,10 +11,10 @@ import pytest
 
 import mi3net
 from mi3net import datasets, pl, scores
-from mi3net.direct.result import DirectNetwork
 from mi3net.options import parameters
 from mi3net.r import attach, cross_validate, from_r
 from mi3net.r.calls import camel_case
+from mi3net.results.direct import DirectNetwork
 from mi3net.results.export import export, to_decoupler, to_pyscenic
 
 RENAMED = {

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from ..files import check_output
+from ..io.reading import read, read_genes
 from ..messages import InputError
 from ..options import Parameter, parameters
-from ..reading import read, read_genes
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

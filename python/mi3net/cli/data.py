@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from .. import reading, scores
+from .. import scores
 from ..data.prepare import prepare
 from ..files import written_whole
+from ..io import reading
+from ..io.tables import ending, write_table
 from ..messages import InputError, examples
 from ..options import parameters, resolve
-from ..results.tables import ending, write_table
 from .arguments import FILE, check_outputs, given_for, options_of, output_option
 
 

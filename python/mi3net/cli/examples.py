@@ -47,7 +47,7 @@ def _add_simulator(simulator: Callable[..., datasets.Simulation]) -> None:
     @click.option("--truth", type=FILE, help="Write the true edges to this file.")
     @options_of(simulator)
     def run(output: Path | None, truth: Path | None, **values: Any) -> None:
-        from ..results.tables import write_table
+        from ..io.tables import write_table
 
         check_outputs([output, truth], [])
         simulation = simulator(**given_for(simulator, values))

@@ -11,9 +11,9 @@ from .. import cmi2ni as find_direct
 from .. import rank_edges, search_pairs
 from ..data.sources import as_dataset
 from ..groups import by_group
+from ..io.reading import read
 from ..messages import InputError, warn
 from ..options import resolve
-from ..reading import read
 from ..results.base import Result
 from ..results.convert import as_network
 from ..results.export import check_format, export

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from .. import evaluation
+from ..io.tables import write_table
 from ..results import export as exports
 from ..results.parts import PARTS, write_part
-from ..results.tables import write_table
 from .arguments import FILE, check_outputs, given_for, options_of, output_option
 
 

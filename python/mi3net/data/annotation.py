@@ -19,7 +19,7 @@ _NO_SYMBOL = ["", "---", "-", "nan", "<NA>", "N/A", "#N/A", "NA"]
 
 def as_table(table: Any, option: str) -> pd.DataFrame:
     if isinstance(table, str | os.PathLike):
-        from ..reading import read_table
+        from ..io.reading import read_table
 
         return read_table(table)
     if isinstance(table, Mapping):

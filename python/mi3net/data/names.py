@@ -116,7 +116,7 @@ def _other_ids(listed: pd.Index, known: pd.Index) -> str:
 def mask_or_names(option: str, choice: Any, table: pd.DataFrame, kind: str) -> np.ndarray | list[str]:
     """A choice of samples or genes: names, a mask, a true/false column, or 'column=value,value'."""
     if isinstance(choice, os.PathLike):
-        from ..reading import read_genes
+        from ..io.reading import read_genes
 
         return read_genes(choice)
     if isinstance(choice, str):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..io.reading.words import GENE_FACT
 from ..messages import InputError, examples
-from ..reading.words import GENE_FACT
 from .expression import Dataset
 
 _GENE_TABLES = ("fData", "fdata", "featureData", "feature_data", "features")
@@ -22,7 +22,7 @@ def as_dataset(data: Any, settings: Any = None) -> Dataset:
         return data
     layer, use_raw = getattr(settings, "layer", None), getattr(settings, "use_raw", False)
     if isinstance(data, str | os.PathLike):
-        from ..reading.dataset import dataset_for
+        from ..io.reading.dataset import dataset_for
 
         return dataset_for(data, settings)
     if _is_instance(data, "anndata", "AnnData"):

@@ -12,7 +12,7 @@ from ..options import Option, documented, resolve
 from ..results.convert import Choice, Group, as_models, as_network, edges_of
 from ..results.export import strongest
 from . import style
-from .layout import positions
+from .positions import positions
 
 DrawnEdges = Annotated[int, Option("Draw at most this many edges, the strongest.", at_least=1, at_most=5000)]
 Labels = Annotated[

@@ -9,10 +9,10 @@ import pandas as pd
 from ..common_options import Preparation
 from ..messages import InputError, examples
 from ..options import Option, documented, resolve
-from ..pairs.detail import model_detail
 from ..results.convert import Group, as_models
 from ..results.models import PairModels
 from . import style
+from .model_values import model_detail
 
 # More points than this are stored as pixels in vector formats.
 _MOST_VECTOR_POINTS = 3000

@@ -66,6 +66,6 @@ def to_parts(data: Any) -> list[Any]:
 
 def from_table(frame: pd.DataFrame) -> Dataset:
     """A data frame of genes by samples, which may also hold IDs and annotations."""
-    from ..reading import dataset_from_frame
+    from ..io.reading import dataset_from_frame
 
     return dataset_from_frame(frame)

@@ -7,15 +7,15 @@ from typing import Annotated, Any, TypedDict
 import numpy as np
 import pandas as pd
 
+from ..io.reading.edges import matrix_edges, read_edges
+from ..io.reading.headings import edge_roles, our_spelling, role_of
+from ..io.tables import ending
 from ..messages import InputError, examples
 from ..options import Option
-from ..reading.edges import matrix_edges, read_edges
-from ..reading.headings import edge_roles, our_spelling, role_of
 from .base import Result
 from .models import PairModels
 from .network import Network
 from .storage import is_result_file, load
-from .tables import ending
 
 Group = Annotated[str | None, Option("Of results by group: the group to use.")]
 

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal, Unpack, get_args
 import pandas as pd
 
 from ..files import PathName, check_output
+from ..io.tables import Output, ending, opened, write_table
 from ..messages import InputError, examples, require, tell
 from ..options import Option, documented, resolve
 from .base import Result
 from .convert import Choice, as_network, as_result, edges_of, is_whole, loaded, stack
 from .network import Network
 from .storage import ENDINGS, is_result_file, save
-from .tables import Output, ending, opened, write_table
 
 __all__ = ["check_format", "export", "to_decoupler", "to_networkx", "to_pyscenic", "write_table"]
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..io.tables import Output, write_table
 from ..messages import InputError
 from .convert import as_models, as_network, as_result, edges_of, is_whole, loaded, stack
-from .tables import Output, write_table
 
 PARTS = ("table", "network", "cofactors", "strengths", "removed", "details")
 

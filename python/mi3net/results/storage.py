@@ -95,7 +95,7 @@ def result_class(kind: str) -> type[Result]:
 
     classes: list[type[Result]] = [PairModels, Network]
     if kind not in [known.__name__ for known in classes]:
-        from ..direct.result import DirectNetwork
+        from .direct import DirectNetwork
 
         classes.append(DirectNetwork)
     by_name = {known.__name__: known for known in classes}

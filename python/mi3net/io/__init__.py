@@ -1,0 +1,1 @@
+"""Files to data, and tables and arrays to files."""

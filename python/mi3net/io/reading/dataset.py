@@ -1,0 +1,86 @@
+"""Any supported file of expression values, as a ``Dataset``."""
+
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from ...data.annotation import as_table, likely_names
+from ...data.expression import Dataset
+from ...data.names import gene_lists
+from ...data.sources import refuse_matrix_choice
+from ...files import PathName
+from ...messages import InputError
+from .rows import ending, existing, open_rows
+
+_OTHER_TOOLS = (".mtx", ".h5", ".loom", ".zarr", ".h5mu", ".h5seurat")
+_R_FILES = (".rds", ".rda", ".rdata")
+
+
+def read_dataset(
+    path: PathName,
+    *,
+    genes: str | None = None,
+    sheet: str | int | None = None,
+    layer: str | None = None,
+    use_raw: bool = False,
+    listed: Collection[str] = (),
+    samples: Collection[str] = (),
+) -> Dataset:
+    """Without ``genes``, a plain table is oriented by where it has ``listed`` genes or ``samples``."""
+    kind = ending(path)
+    if kind in _OTHER_TOOLS:
+        raise InputError(
+            f"mi3net does not read {kind} files. Read {str(path)!r} with Scanpy and save it as h5ad."
+        )
+    if kind in (".xls", ".ods", ".parquet"):
+        raise InputError(f"mi3net does not read {kind} files. Save {str(path)!r} as xlsx or CSV.")
+    if kind == ".h5ad":
+        from .h5ad import read_h5ad
+
+        return read_h5ad(path, layer, use_raw)
+    if kind in _R_FILES:
+        from ...r.convert import read_rdata
+
+        refuse_matrix_choice("an R object", None, use_raw)
+        return read_rdata(existing(path), layer)
+    from .formats import read_gct, read_geo
+    from .plain import in_rows, read_plain
+
+    refuse_matrix_choice("a table", layer, use_raw)
+    with open_rows(path, sheet) as rows:
+        opening = rows.peek(1)[0].cells()[0]
+        if opening in ("#1.2", "#1.3"):
+            in_rows(rows, genes, "a GCT file")
+            return read_gct(rows)
+        if opening.startswith(("!Series_", "!Sample_", "!series_matrix_table_begin")):
+            in_rows(rows, genes, "a GEO series matrix")
+            return read_geo(rows)
+        return read_plain(rows, genes, set(listed), set(samples))
+
+
+def dataset_for(path: PathName, settings: Any) -> Dataset:
+    """As a job with these settings needs it. Whatever names they hold help to find the orientation."""
+    genes = getattr(settings, "genes", None)
+    listed = [name for names in gene_lists(settings).values() for name in names]
+    samples: list[str] = []
+    if genes is None and ending(path) not in (".h5ad", *_R_FILES):
+        if isinstance(kept := getattr(settings, "keep_genes", None), list | tuple | pd.Index):
+            listed += [name for name in kept if isinstance(name, str)]
+        listed += _row_names(settings, "probe_map")
+        samples = _row_names(settings, "sample_table")
+    return read_dataset(
+        path,
+        genes=genes,
+        sheet=getattr(settings, "sheet", None),
+        layer=getattr(settings, "layer", None),
+        use_raw=getattr(settings, "use_raw", False),
+        listed=listed,
+        samples=samples,
+    )
+
+
+def _row_names(settings: Any, option: str) -> list[str]:
+    if getattr(settings, option, None) is None:
+        return []
+    return list(likely_names(as_table(getattr(settings, option), option)))

@@ -1,0 +1,1 @@
+"""The methods: checked expression values in, a result out. They know no file format."""

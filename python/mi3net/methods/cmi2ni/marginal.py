@@ -1,0 +1,178 @@
+"""Order 0: all correlations, the threshold, and the pairs that reach it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betainccinv
+
+from ...data.expression import BLOCK_VALUES, Expression
+from ...estimators import gaussian
+from ...estimators.transforms import Transform, transformed, without_covariates
+from ...execution.runner import Arrays, spans
+from .graph import Graph, regulator_numbers
+from .rules import PAPER_THRESHOLD, Rules, Run
+from .screen import TILE
+
+FALSE_DISCOVERY_RATE = 0.05
+_GENES_PER_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Associations:
+    """What order 0 leaves. Edges are numbered as in ``graph.py``."""
+
+    correlation: np.ndarray  # genes by regulators
+    graph: Graph
+    sources: np.ndarray
+    targets: np.ndarray
+    threshold: float  # in nats
+    n_pairs: int
+    freedom: int  # samples, less the mean and the covariates
+    flat: np.ndarray  # genes with no variance left
+
+    def correlations(self, edges: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return self.correlation[self.targets[edges], self.sources[edges]]
+
+
+def _rows(expression: Expression, basis: np.ndarray, transform: Transform, genes: np.ndarray) -> np.ndarray:
+    rows = without_covariates(transformed(expression.values(genes), transform), basis)
+    return rows / math.sqrt(expression.n_samples - 1)
+
+
+def _spikiness(rows: np.ndarray) -> np.ndarray:
+    """The larger of skewness and the root of excess kurtosis: 0 for untied ranks, 2 for 80% zeros."""
+    squares, n_samples = rows * rows, rows.shape[1]
+    skewness = np.einsum("gs,gs->g", squares, rows) * math.sqrt(n_samples)
+    kurtosis = np.einsum("gs,gs->g", squares, squares) * n_samples - 3
+    return np.maximum(np.abs(skewness), np.sqrt(np.maximum(kurtosis, 0))).round(6)
+
+
+def _regulator_block(expression: Expression, basis: np.ndarray, transform: Transform, span: slice) -> Arrays:
+    return (_rows(expression, basis, transform, expression.regulators[span]),)
+
+
+def _correlation_block(
+    expression: Expression, basis: np.ndarray, transform: Transform, regulators: np.ndarray, span: slice
+) -> Arrays:
+    if len(regulators) == len(expression.genes):  # the matrix is symmetric, so half of it will do
+        rows, regulators = regulators[span], regulators[: span.stop]
+    else:
+        rows = _rows(expression, basis, transform, np.arange(span.start, span.stop))
+    return gaussian.correlations(rows, regulators), _spikiness(rows), np.ptp(rows, axis=1) == 0
+
+
+def _correlate(expression: Expression, basis: np.ndarray, transform: Transform, run: Run) -> Arrays:
+    n_genes, regulators = len(expression.genes), expression.regulators
+    step = min(_GENES_PER_BLOCK, BLOCK_VALUES // expression.n_samples)
+    shared = (expression, basis, transform)
+    rows = np.empty((len(regulators), expression.n_samples))
+    for span, (block,) in run("Reading regulators", _regulator_block, shared, spans(len(regulators), step)):
+        rows[span] = block
+    correlation = np.empty((n_genes, len(regulators)))
+    spikiness, flat = np.empty(n_genes), np.empty(n_genes, dtype=bool)
+    for span, arrays in run("Correlations", _correlation_block, (*shared, rows), spans(n_genes, step)):
+        block, spikiness[span], flat[span] = arrays
+        correlation[span, : block.shape[1]] = block
+    # Two regulators have two entries, which must agree to the last bit.
+    for span in spans(len(regulators), _GENES_PER_BLOCK):
+        lower = correlation[regulators[span], : span.stop]
+        square = lower[:, span]
+        lower[:, span] = np.tril(square) + np.tril(square, -1).T
+        correlation[regulators[: span.stop], span] = lower.T
+    return correlation, spikiness, flat
+
+
+def count_pairs(expression: Expression) -> int:
+    """Pairs that hold a regulator, and are not two probes of one gene."""
+
+    def pairs(genes: np.ndarray, regulators: np.ndarray) -> int:
+        return int(np.sum(regulators * (genes - regulators) + regulators * (regulators - 1) // 2))
+
+    probes = np.bincount(expression.identity)
+    regulating = np.bincount(expression.identity[expression.regulators], minlength=len(probes))
+    return pairs(probes.sum(), regulating.sum()) - pairs(probes, regulating)
+
+
+def _evidence(squares: np.ndarray, spikiness: np.ndarray) -> np.ndarray:
+    """Squared correlations, shrunk to those that would be as surprising between Gaussian genes.
+
+    Two genes that are mostly zero correlate by the few samples that they share, whose count has a Poisson
+    tail. The factor is the ratio of that tail's exponent to the Gaussian one, as in Bennett's inequality.
+    """
+    jump = spikiness * np.sqrt(squares)
+    spiky = jump > 1e-4
+    jump, evidence = jump[spiky], squares.copy()
+    evidence[spiky] *= 2 * ((1 + jump) * np.log1p(jump) - jump) / jump**2
+    return evidence
+
+
+def _candidate_block(
+    expression: Expression,
+    correlation: np.ndarray,
+    spikiness: np.ndarray,
+    cuts: tuple[float, float],
+    start: int,
+) -> Arrays:
+    """One tile of sources, each pair once.
+
+    Returns the sources, targets and evidence of the pairs whose squared correlation reaches the first cut,
+    and the evidence of all that reach either.
+    """
+    identity, regulators = expression.identity, expression.regulators
+    numbers = regulator_numbers(regulators, len(identity))
+    genes = np.flatnonzero((numbers < 0) | (numbers > start))
+    squares = np.square(correlation[genes, start : start + TILE])
+    tile = np.arange(start, start + squares.shape[1])
+    later = (numbers[genes, None] < 0) | (numbers[genes, None] > tile)
+    passing = (squares >= min(cuts)) & later & (identity[genes, None] != identity[regulators[tile]])
+    rows, columns = np.divmod(np.flatnonzero(passing), len(tile))
+    sources, targets, squares = tile[columns], genes[rows], squares[rows, columns]
+    evidence = _evidence(squares, spikiness[regulators[sources]] * spikiness[targets])
+    kept = np.flatnonzero(squares >= cuts[0])
+    return sources[kept].astype(np.int32), targets[kept].astype(np.int32), evidence[kept], evidence
+
+
+def _critical_square(p_value: float, freedom: int) -> float:
+    return float(betainccinv(0.5, (freedom - 1) / 2, p_value))
+
+
+def _significant_square(evidence: list[np.ndarray], most: float, n_pairs: int, freedom: int) -> float:
+    """Benjamini and Hochberg's critical value, or Bonferroni's if none passes. ``most`` caps evidence."""
+    passing = sum(map(len, evidence))
+    while True:
+        critical = _critical_square(FALSE_DISCOVERY_RATE * max(passing, 1) / n_pairs, freedom)
+        if critical > most:
+            return _critical_square(FALSE_DISCOVERY_RATE / n_pairs, freedom)
+        earlier, passing = passing, sum(int(np.count_nonzero(part >= critical)) for part in evidence)
+        if passing == earlier:
+            return critical
+
+
+def associate(expression: Expression, basis: np.ndarray, rules: Rules, run: Run) -> Associations:
+    correlation, spikiness, flat = _correlate(expression, basis, rules.transform, run)
+    regulators, n_pairs = expression.regulators, count_pairs(expression)
+    freedom = expression.n_samples - 1 - basis.shape[1]
+    if rules.threshold is not None or rules.transform == "standardize":
+        spikiness[:] = 0  # with values as given, extreme samples are the signal, as in a knock-out design
+    threshold = PAPER_THRESHOLD if rules.threshold is None else rules.threshold
+    # Zero rows have a correlation of exactly 0, and get no edge even at a threshold of 0.
+    least = max(gaussian.squared_correlation(threshold), np.finfo(float).tiny)
+    nominal = _critical_square(FALSE_DISCOVERY_RATE, freedom) if rules.threshold is None else least
+    shared = (expression, correlation, spikiness, (least, nominal))
+    tiles = [tile for _, tile in run("Order 0", _candidate_block, shared, range(0, len(regulators), TILE))]
+    critical, most = 0.0, 1.0
+    if rules.threshold is None:
+        if rules.transform != "standardize":
+            # No p-value of ranks is under 2 / (N - 1)!, the chance that two genes order the samples
+            # alike or in reverse but for one swap of neighbours.
+            most = _critical_square(2 * math.exp(-math.lgamma(expression.n_samples)), freedom)
+        critical = _significant_square([tile[-1] for tile in tiles], most, n_pairs, freedom)
+        threshold = max(threshold, float(gaussian.mutual_information(np.sqrt(critical))))
+    passing = [(tile[2] >= critical) & (most >= critical) for tile in tiles]
+    sources, targets = (
+        np.concatenate([tile[end][kept] for tile, kept in zip(tiles, passing, strict=True)]) for end in (0, 1)
+    )
+    del tiles
+    graph = Graph.of(len(expression.genes), regulators, sources, targets)
+    return Associations(correlation, graph, sources, targets, threshold, n_pairs, freedom, flat)

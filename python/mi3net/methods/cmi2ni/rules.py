@@ -1,0 +1,69 @@
+"""The options that decide a network, in a form that can travel to a worker."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ... import interrupt
+from ...estimators.transforms import NATS_PER, Transform
+from ...execution.runner import Arrays
+from ...options import Settings
+
+PAPER_THRESHOLD = 0.03
+
+# Tests at orders 1, 2, and 3 or more. The higher the order, the more a test costs and the less it removes.
+_BUDGETS = (1e11, 1e10, 1e9)
+
+# ``Runner.run``, or ``run_here``.
+Run = Callable[..., Iterator[tuple[Any, Arrays]]]
+
+
+@dataclass(frozen=True)
+class Rules:
+    threshold: float | None  # in nats; None to choose it from the data
+    max_order: int | None
+    max_tests: float | None
+    inclusive: bool
+    combine: str
+    sequential: bool
+    transform: Transform
+    near_copy: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        unset = PAPER_THRESHOLD if settings.preset == "paper" else None
+        return cls(
+            threshold=unset if settings.threshold is None else settings.threshold * NATS_PER[settings.unit],
+            max_order=settings.max_order,
+            max_tests=settings.max_tests,
+            inclusive=settings.measure == "cmi2",
+            combine=settings.combine,
+            sequential=settings.schedule == "sequential",
+            transform=settings.transform,
+            near_copy=settings.near_copy if settings.near_copy < 1 else 2.0,  # which no correlation reaches
+        )
+
+    @property
+    def visits(self) -> int:
+        """The authors' CMI2NI visits both (i, j) and (j, i); their PCA-CMI only the first."""
+        return 2 if self.sequential and self.inclusive else 1
+
+    def budget(self, order: int) -> float:
+        if self.max_order is not None:
+            return float("inf")
+        if self.max_tests is not None:
+            return self.max_tests
+        return _BUDGETS[min(order, len(_BUDGETS)) - 1]
+
+
+def run_here(
+    _stage: str,
+    function: Callable[..., Arrays],
+    shared: Sequence[Any],
+    blocks: Sequence[Any],
+    _costs: Any = None,
+) -> Iterator[tuple[Any, Arrays]]:
+    """``Runner.run`` in the calling thread, for work that is itself one block."""
+    for block in blocks:
+        interrupt.check()
+        yield block, function(*shared, block)

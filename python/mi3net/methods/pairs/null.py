@@ -1,0 +1,158 @@
+"""Shuffled targets: which targets share a null, and how many shuffles each group gets.
+
+A group's null is made of shuffles of its own members. So the share of false positives is right however
+the groups fall, and close groups make it right for each target too.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.design import shuffle
+from ...data.expression import Expression
+from ...estimators.base import Estimator
+from ...estimators.transforms import transformed
+from ...options import Settings
+from .problem import Problem
+
+FEWEST_PERMUTATIONS = 10
+_FEWEST_PER_GROUP, _ENOUGH_PER_GROUP = 6, 24
+# Without strata, targets differ in little but their sparsity, and this many groups cover it.
+_MOST_PLAIN_GROUPS = 32
+# How far a target may lie from its group's centre: in entropy (nats), in quantiles (standard deviations),
+# and in its correlation with regulators through the strata (standard errors).
+_ENTROPY_TOLERANCE, _QUANTILE_TOLERANCE, _STRATA_TOLERANCE = 0.05, 0.2, 0.7
+_QUANTILES = 16
+_BATCH_NULLS, _BATCH_VALUES = 4096, 1 << 26
+
+
+@dataclass(frozen=True, eq=False)
+class NullBatch:
+    """Some whole groups. Shuffled targets are ordered by group, and groups are numbered from 0."""
+
+    targets: np.ndarray
+    groups: np.ndarray
+    genes: Estimator
+    sources: np.ndarray
+    group_starts: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class NullPlan:
+    groups: np.ndarray  # of each target
+    sizes: np.ndarray  # shuffles in each group
+    strata: np.ndarray
+    seed: int
+
+    def batches(self, problem: Problem, most_groups: int) -> Iterator[NullBatch]:
+        most_nulls = min(_BATCH_NULLS, _BATCH_VALUES // len(self.strata))
+        first = 0
+        while first < len(self.sizes):
+            fitting = np.searchsorted(np.cumsum(self.sizes[first:]), most_nulls, side="right")
+            end = first + max(1, min(int(fitting), most_groups))
+            yield self._batch(problem, first, end)
+            first = end
+
+    def _batch(self, problem: Problem, first: int, end: int) -> NullBatch:
+        sources, generators = [], []
+        for group in range(first, end):
+            rng = np.random.default_rng([self.seed, group])
+            sources.append(
+                np.resize(rng.permutation(problem.targets[self.groups == group]), self.sizes[group])
+            )
+            generators += [rng] * self.sizes[group]
+        genes = np.concatenate(sources)
+        members = (first <= self.groups) & (self.groups < end)
+        return NullBatch(
+            targets=problem.targets[members],
+            groups=self.groups[members] - first,
+            genes=problem.genes.shuffled(genes, (shuffle(self.strata, rng) for rng in generators)),
+            sources=genes,
+            group_starts=np.concatenate([[0], np.cumsum(self.sizes[first:end])]),
+        )
+
+
+def default_permutations(n_targets: int, n_groups: int) -> int:
+    per_group = np.clip(
+        _MOST_PLAIN_GROUPS * _ENOUGH_PER_GROUP // n_groups, _FEWEST_PER_GROUP, _ENOUGH_PER_GROUP
+    )
+    return int(max(np.clip(n_targets // 3, 300, 3000), n_groups * per_group))
+
+
+def plan_null(
+    expression: Expression, problem: Problem, settings: Settings, strata: np.ndarray, rng: np.random.Generator
+) -> NullPlan | None:
+    if settings.permutations == 0:
+        return None
+    seed, n_targets = int(rng.integers(1 << 62)), len(problem.targets)
+    if not n_targets:
+        return NullPlan(np.empty(0, dtype=int), np.empty(0, dtype=int), strata, seed)
+    most_groups = n_targets if strata.any() else _MOST_PLAIN_GROUPS
+    if settings.permutations is not None:
+        most_groups = min(most_groups, settings.permutations // _FEWEST_PER_GROUP)
+    groups = _cover(_profiles(expression, problem, settings, strata), most_groups)
+    members = np.bincount(groups)
+    total = settings.permutations or default_permutations(n_targets, len(members))
+    floor = min(_ENOUGH_PER_GROUP, total // len(members))
+    extra = np.diff(np.cumsum(members) * (total - floor * len(members)) // n_targets, prepend=0)
+    return NullPlan(groups, floor + extra, strata, seed)
+
+
+def _profiles(expression: Expression, problem: Problem, settings: Settings, strata: np.ndarray) -> np.ndarray:
+    """Points for the targets, within 1 of each other where they can share a null."""
+    quantiles, effects = _describe(expression, problem.targets, settings, strata)
+    parts = [
+        problem.own_entropies[problem.targets, None] / _ENTROPY_TOLERANCE,
+        quantiles / _QUANTILE_TOLERANCE,
+    ]
+    if strata.any():
+        # A difference between strata counts as far as regulators differ in the same way.
+        regulators = (
+            problem.regulators
+            if expression.given is None
+            else np.append(problem.regulators, expression.given)
+        )
+        _, regulator_effects = _describe(expression, regulators, settings, strata)
+        _, spread, directions = np.linalg.svd(
+            regulator_effects / np.sqrt(len(regulators)), full_matrices=False
+        )
+        parts.append(effects @ directions.T * spread * np.sqrt(len(strata)) / _STRATA_TOLERANCE)
+    return np.hstack(parts)
+
+
+def _describe(
+    expression: Expression, genes: np.ndarray, settings: Settings, strata: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean in equal slices of its distribution, and its level and spread in each stratum."""
+    n_samples, sizes = len(strata), np.bincount(strata)
+    slices = np.unique(np.arange(_QUANTILES) * n_samples // _QUANTILES)
+    by_stratum, starts = np.argsort(strata, kind="stable"), np.cumsum(sizes) - sizes
+    quantiles, effects = [], []
+    for block in expression.blocks(genes):
+        values = transformed(block, settings.transform)
+        quantiles.append(np.add.reduceat(np.sort(values), slices, axis=1) * np.sqrt(len(slices)) / n_samples)
+        spread = np.abs(values) - np.abs(values).mean(axis=1, keepdims=True)
+        sums = (np.add.reduceat(moment[:, by_stratum], starts, axis=1) for moment in (values, spread))
+        effects.append(np.hstack([total / np.sqrt(sizes * n_samples) for total in sums]))
+    return np.vstack(quantiles), np.vstack(effects)
+
+
+def _cover(points: np.ndarray, most: int) -> np.ndarray:
+    """Give the farthest point a group of its own until all lie within 1 of a centre; outliers go first."""
+    groups = np.zeros(len(points), dtype=np.int64)
+    norms = np.square(points).sum(axis=1)
+
+    def squared_distances(centre: int) -> np.ndarray:
+        return np.round(norms + norms[centre] - 2 * points @ points[centre], 6)
+
+    nearest = squared_distances(
+        int(np.round(np.square(points - points.mean(axis=0)).sum(axis=1), 6).argmin())
+    )
+    for group in range(1, most):
+        if nearest.max() <= 1:
+            break
+        distances = squared_distances(int(nearest.argmax()))
+        groups[distances < nearest] = group
+        nearest = np.minimum(nearest, distances)
+    return groups

@@ -1,0 +1,116 @@
+"""A search's genes in the estimator's form, and their exact entropies."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...data.design import shuffle
+from ...data.expression import Expression, dense_genes
+from ...estimators import formulas
+from ...estimators.base import Estimator
+from ...estimators.choice import encode
+from ...execution.runner import Arrays, Runner, signed_spans
+from ...options import Settings
+
+_FLOPS_PER_BLOCK = 6e9
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Genes are numbered as in the expression, so in name order; shuffled copies of ``given`` follow."""
+
+    score: str
+    genes: Estimator
+    own_entropies: np.ndarray
+    identity: np.ndarray
+    regulators: np.ndarray  # without given
+    targets: np.ndarray
+    givens: np.ndarray  # given and its shuffled copies, or nothing
+    given_copies: np.ndarray  # the values of those copies
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The genes that a table of singles has rows for."""
+        return np.concatenate([self.regulators, self.givens])
+
+    @property
+    def anchors(self) -> list[int | None]:
+        """The first regulator of each search; None stands for any."""
+        return self.givens.tolist() or [None]
+
+    def weight(self, *genes: int) -> float:
+        return formulas.weight(self.score, genes)
+
+    def entropy_of(self, runner: Runner, models: np.ndarray) -> formulas.Entropy:
+        """Float64 entropies within each row of ``models``: a target and one or two regulators."""
+        subsets = [(0, 1), (0, 2), (1, 2)] if models.shape[1] == 3 else [(0, 1)]
+        pairs = exact_entropies(runner, self.genes, models[:, subsets].reshape(-1, 2))
+        known: dict[formulas.Genes, np.ndarray] = dict(
+            zip(subsets, pairs.reshape(-1, len(subsets)).T, strict=True)
+        )
+        known |= {(axis,): self.own_entropies[models[:, axis]] for axis in range(models.shape[1])}
+        if models.shape[1] == 3:
+            known[0, 1, 2] = exact_entropies(runner, self.genes, models)
+        return known.__getitem__
+
+    def with_targets(self, targets: np.ndarray) -> "Problem":
+        return replace(self, targets=targets)
+
+
+def roles(expression: Expression) -> tuple[np.ndarray, np.ndarray]:
+    """Regulators and targets. Neither holds ``given`` or its other probes."""
+    regulators, targets, identity = expression.regulators, expression.targets, expression.identity
+    if expression.given is None:
+        return regulators, targets
+    own = identity[expression.given]
+    return regulators[identity[regulators] != own], targets[identity[targets] != own]
+
+
+def encoded(expression: Expression, genes: np.ndarray, settings: Settings) -> Estimator:
+    options = (settings.estimator, settings.transform, settings.bandwidth, settings.bins)
+    first, *others = (encode(block, *options) for block in expression.blocks(genes))
+    return first.joined(*others) if others else first
+
+
+def pose(
+    runner: Runner, expression: Expression, settings: Settings, strata: np.ndarray, rng: np.random.Generator
+) -> Problem:
+    sources = np.arange(len(expression.genes))
+    genes = encoded(expression, sources, settings)
+    givens, given_copies = np.empty(0, dtype=np.int64), np.empty((0, expression.n_samples))
+    if expression.given is not None:
+        copies = np.full(settings.given_shuffles, expression.given)
+        orders = np.array([shuffle(strata, rng) for _ in copies], dtype=np.int64).reshape(-1, len(strata))
+        genes = genes.joined(genes.shuffled(copies, orders))
+        given_copies = dense_genes(expression.matrix, np.array([expression.given]))[0, orders]
+        givens = np.concatenate([[expression.given], len(sources) + np.arange(len(copies))])
+        sources = np.concatenate([sources, copies])
+    own_entropies = exact_entropies(runner, genes, sources[:, None])
+    return Problem(
+        settings.score,
+        genes,
+        own_entropies,
+        expression.identity[sources],
+        *roles(expression),
+        givens,
+        given_copies,
+    )
+
+
+def _entropies(genes: Estimator, tuples: np.ndarray, block: tuple[slice, int]) -> Arrays:
+    return (genes.entropies(tuples[block[0]]),)
+
+
+def exact_entropies(runner: Runner, genes: Estimator, tuples: np.ndarray) -> np.ndarray:
+    """Each distinct set of genes is computed once. Neighbours stay together, as they tend to share genes."""
+    if not len(tuples):
+        return np.empty(0)
+    shape = (len(genes.rows),) * tuples.shape[1]
+    inverse, keys = pd.factorize(np.ravel_multi_index(tuple(np.sort(tuples).T), shape))
+    distinct = np.column_stack(np.unravel_index(keys, shape))
+    size = max(_FLOPS_PER_BLOCK / genes.tuple_flops(tuples.shape[1]), genes.tile_side / 4)
+    return runner.gather("Exact scores", _entropies, (genes, distinct), signed_spans(distinct, int(size)))[0][
+        inverse
+    ]
