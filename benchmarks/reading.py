@@ -74,11 +74,13 @@ def write_cells(path: Path, n_cells: int, n_genes: int = 20_000, step: int = 100
 _PROGRAM = """
 import sys, mi3net
 from mi3net.data.prepare import prepare
-from mi3net.options import resolve
+from mi3net.api.inputs import opened
+from mi3net.options import filled
+from mi3net.settings import DataSettings
 path, genes = sys.argv[1], [f"g{{n * 80}}" for n in range(230)]
 lists = dict(regulators=genes[:30], targets=genes[30:])
 def prepared(data, **options):
-    return prepare(data, resolve(mi3net.search_pairs, dict(preparation=options)))
+    return prepare(*opened(data, DataSettings.of(filled(mi3net.search_pairs, options))))
 {}
 """
 JOBS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mi3net.r import session
+from mi3net.rlink import session
 
 ROOT = Path(__file__).resolve().parents[1]
 # Taken before rpy2 starts R, which changes the environment.

@@ -104,7 +104,7 @@ def test_the_threshold_is_benjamini_and_hochbergs(signal):
     passing = np.sum(stats.false_discovery_control(null.sf(r**2)) <= 0.05)
     assert len(net.edges) == passing
     assert net.threshold == pytest.approx(-np.log1p(-null.isf(0.05 * passing / len(r))) / 2)
-    assert net.params["threshold"] == net.threshold
+    assert net.params["threshold"] is None  # so that the same options choose it in the same way
 
 
 def test_the_threshold_is_never_under_the_papers():

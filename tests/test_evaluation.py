@@ -8,7 +8,8 @@ from sklearn import metrics
 
 import mi3net
 from mi3net import InputError, Network, evaluate
-from mi3net.evaluation import Comparison
+from mi3net.api.results import as_network
+from mi3net.methods.evaluation import Agreement
 
 
 def network(strengths, directed=True, cut=0.5):
@@ -120,7 +121,7 @@ def test_an_empty_network_has_no_precision():
 
 def test_verdicts_spare_pairs_that_the_reference_does_not_list():
     edges = pd.DataFrame({"source": list("aab"), "target": list("bcc")})
-    verdicts = Comparison(edges, [("a", "b", 1), ("a", "c", 0)]).verdicts(edges)
+    verdicts = Agreement(as_network(edges), as_network([("a", "b", 1), ("a", "c", 0)])).verdicts(edges)
     assert verdicts.tolist() == ["true", "false", "unscored"]
 
 

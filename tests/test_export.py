@@ -10,10 +10,11 @@ import pytest
 
 import mi3net
 from mi3net import InputError, Network
-from mi3net.io.reading import read_edges
-from mi3net.results import tables
-from mi3net.results.convert import as_result
-from mi3net.results.export import check_format, export, to_decoupler, to_networkx, to_pyscenic, write_table
+from mi3net.api.results import as_result, export, to_decoupler, to_pyscenic
+from mi3net.io import tables
+from mi3net.io.exports import check_format
+from mi3net.io.reading.edges import read_edges
+from mi3net.io.tables import write_table
 from reference.results import HOSTILE, assert_same_result, hostile_simulation, result_of
 
 
@@ -51,13 +52,13 @@ def test_each_format_line_by_line(format, lines):
 def test_undirected_edges_go_both_ways_where_a_tool_expects_direction():
     assert written(small(False), "dream", top_edges=2) == ["a b 0.9", "b a 0.9", "a c 0.5", "c a 0.5"]
     assert to_decoupler(small(False)).weight.tolist() == [-0.9, -0.9, 0.5, 0.5]
-    assert not to_networkx(small(False)).is_directed()
+    assert not small(False).to_networkx().is_directed()
 
 
 def test_the_strongest_edges_can_be_chosen():
     shuffled = small().edges[::-1]
     assert to_pyscenic(shuffled, per_source=1).to_numpy().tolist() == [["a", "b", 0.9], ["b", "c", 0.25]]
-    assert list(to_networkx(shuffled, top_edges=1).edges(data=True)) == [
+    assert list(as_result(shuffled).to_networkx(top_edges=1).edges(data=True)) == [
         ("a", "b", {"weight": 0.9, "sign": -1})
     ]
 
@@ -73,8 +74,7 @@ def test_endings_choose_separator_and_compression(tmp_path):
 @pytest.mark.parametrize("name", ["table.tsv", "table.csv", "table.tsv.gz"])
 def test_tables_with_hostile_names_load_back_exactly(kind, name, tmp_path):
     export(result_of(kind), tmp_path / name)
-    loaded = as_result(tmp_path / name)
-    table = loaded.table if kind == "search_pairs" else loaded
+    table = as_result(tmp_path / name).to_frame()
     expected = result_of(kind).to_frame()
     pd.testing.assert_frame_equal(
         table, expected, check_exact=True, check_dtype=False, check_categorical=False
@@ -181,7 +181,7 @@ def test_formats_are_checked_before_the_job(path, format, cause):
 
 
 def test_what_a_table_lacks_is_not_invented(tmp_path):
-    result_of("search_pairs").export(tmp_path / "models.tsv")
+    write_table(result_of("search_pairs").table.drop(columns=["sign_1", "sign_2"]), tmp_path / "models.tsv")
     with pytest.raises(InputError, match="needs signs"):
         to_decoupler(tmp_path / "models.tsv")
     with pytest.raises(InputError, match="lacks the parameters"):

@@ -4,7 +4,7 @@ import pytest
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, by_group
-from mi3net.groups import stack
+from mi3net.results.base import stack
 
 DATA = mi3net.datasets.nine_genes(90).data
 

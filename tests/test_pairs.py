@@ -171,7 +171,7 @@ def test_the_grid_is_chosen_by_sample_count_and_finds_the_exact_pairs():
 def test_the_preset_yields_to_options_and_units_scale(data):
     paper = search_pairs(mi3net.datasets.nine_genes(60).data, preset="paper")
     assert (paper.params["transform"], paper.params["permutations"], paper.unit) == ("standardize", 0, "bits")
-    assert list(paper.table.columns[3:]) == ["rank", "score", "correlative", "coordinative", "mi_1", "mi_2"]
+    assert " ".join(paper.table.columns[3:]) == "rank score correlative coordinative mi_1 mi_2 sign_1 sign_2"
     bits, nats = (search_pairs(data, preset="paper", transform="rank", unit=unit) for unit in (None, "nats"))
     assert nats.params["transform"] == "rank"
     np.testing.assert_allclose(nats.table["score"], bits.table["score"] * np.log(2))
@@ -196,7 +196,6 @@ def test_a_target_without_two_other_regulators_is_reported(data):
         ({"regulators": ["g00"]}, "two different regulators"),
         ({"given": "g00", "targets": "g00"}, "no target other"),
         ({"strata": "batch"}, "no column 'batch'"),
-        ({"donor": "batch"}, "needs subsamples"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"regulator": GENES}, "Did you mean regulators"),
         ({"samples": np.arange(41) < 6}, "samples"),

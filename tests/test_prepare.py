@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import anndata
@@ -13,16 +14,11 @@ from scipy import sparse
 import mi3net
 from mi3net import InputError, Mi3netWarning
 from mi3net.data import memory, selection
-from mi3net.data.prepare import prepare
-from mi3net.io.reading import read_dataset
-from mi3net.options import resolve
+from mi3net.io.reading.dataset import read_dataset
+from reference.preparation import prepared
 
 GENES = ["MYC", "NA", "007", "1-Mar", "7157", "TP53", "MAX", "actb"]
 SAMPLES = [f"c{number:02}" for number in range(40)]
-
-
-def prepared(data, wants_log=False, **options):
-    return prepare(data, resolve(mi3net.search_pairs, {"preparation": options}), wants_log=wants_log)
 
 
 def as_frame(expression):
@@ -412,11 +408,13 @@ class TestScale:
 def test_text_tables_need_no_anndata(counts, tmp_path):
     counts.to_csv(tmp_path / "counts.csv")
     code = (
-        "import sys, mi3net; from mi3net.data.prepare import prepare; from mi3net.options import resolve;"
-        "found = prepare(sys.argv[1], resolve(mi3net.search_pairs, {'regulators': ['MYC']}));"
+        "import sys; sys.path.append(sys.argv[2]); from reference.preparation import prepared;"
+        "found = prepared(sys.argv[1], regulators=['MYC']);"
         "print(found.matrix.shape, 'anndata' in sys.modules)"
     )
     run = subprocess.run(
-        [sys.executable, "-c", code, tmp_path / "counts.csv"], capture_output=True, text=True
+        [sys.executable, "-c", code, tmp_path / "counts.csv", Path(__file__).parent],
+        capture_output=True,
+        text=True,
     )
     assert run.stdout.strip() == "(40, 8) False", run.stderr

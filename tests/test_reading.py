@@ -14,10 +14,11 @@ from scipy import sparse
 
 import mi3net
 from mi3net import InputError, Mi3netWarning
-from mi3net.data.prepare import prepare
-from mi3net.io.reading import cells, dataset_from_frame, read_dataset
+from mi3net.io.reading import cells
+from mi3net.io.reading.dataset import read_dataset
 from mi3net.io.reading.escaping import escape, unescape
-from mi3net.options import resolve
+from mi3net.io.reading.plain import dataset_from_frame
+from reference.preparation import prepared
 
 HOSTILE = [
     "NA",
@@ -288,7 +289,7 @@ class TestRead:
 
     def test_probes_stay_related_in_a_later_job(self, path):
         adata = mi3net.read(path, genes="rows", gene_symbols="symbol", collapse="none")
-        expression = prepare(adata, resolve(mi3net.search_pairs, {"regulators": "B", "targets": "C"}))
+        expression = prepared(adata, regulators="B", targets="C")
         assert list(expression.genes) == ["p2", "p3", "p4"]
         assert expression.identity[0] == expression.identity[1] != expression.identity[2]
 

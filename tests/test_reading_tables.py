@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from mi3net import InputError, read_genes
-from mi3net.io.reading import read_edges, read_table
+from mi3net.io.reading.edges import read_edges
+from mi3net.io.reading.tables import read_table
 from mi3net.io.tables import write_table
 
 NAMES = ["NA", "007", "1-Mar", "=1+1", "'=x", "<script>", '"q"', "a, b;\tc", "ген", "#1", "-", "1e5"]

@@ -6,10 +6,9 @@ from scipy import stats
 import mi3net
 from mi3net import search_pairs
 from mi3net.data.design import covariate_basis, half_samples, shuffle, stratum_codes
-from mi3net.data.prepare import prepare
 from mi3net.methods.pairs.significance import q_values, tail_probability
-from mi3net.options import resolve
 from reference import simulations
+from reference.preparation import prepared
 
 
 def share_significant(draws, **options):
@@ -215,7 +214,7 @@ def expression():
         index=index,
     )
     data = pd.DataFrame(rng.normal(size=(120, 3)), index=index, columns=list("xyz"))
-    return prepare(data, resolve(search_pairs, {"sample_table": table}))
+    return prepared(data, sample_table=table)
 
 
 def test_strata_cross_labels_with_bins_of_measurements(expression):

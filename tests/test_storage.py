@@ -11,7 +11,8 @@ import pytest
 
 import mi3net
 from mi3net import InputError
-from mi3net.results.storage import FORMAT_VERSION, from_parts, save, to_parts
+from mi3net.io.storage import FORMAT_VERSION, save, to_parts
+from mi3net.results.restore import from_parts
 from reference.results import assert_same_result, result_of
 
 STORED = Path(__file__).parent / "data" / "stored"
@@ -105,7 +106,7 @@ def test_format_1_still_opens(kind):
     result = mi3net.load(STORED / f"v1_{kind}.mi3net")
     assert (result.method, result.n_samples) == (kind, 60)
     pd.testing.assert_frame_equal(
-        result.to_frame(),
+        result.to_frame().drop(columns=["sign_1", "sign_2"], errors="ignore"),
         pd.read_csv(STORED / f"v1_{kind}.tsv", sep="\t"),
         check_dtype=False,
         check_categorical=False,

@@ -6,7 +6,7 @@ from scipy import sparse
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, tl
-from mi3net.results.storage import storable
+from mi3net.io.storage import storable
 from reference.results import HOSTILE, assert_same_result, hostile_simulation, result_of
 
 KINDS = ["search_pairs", "cmi2ni", "rank_edges"]

@@ -5,43 +5,55 @@ associations from indirect ones, and ``rank_edges`` ranks all regulator-target e
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ._version import __version__
+from .api.cmi2ni import cmi2ni
+from .api.pairs import search_pairs
+from .api.ranking import rank_edges
+from .api.reading import read, read_genes
 from .messages import InputError, Mi3netWarning
-from .methods.cmi2ni import cmi2ni
-from .methods.pairs import search_pairs
-from .methods.ranking import rank_edges
 
+# The names below are imported on first use, so that `mi3net --help` loads neither NumPy nor pandas. Type
+# checkers see only the imports, and so reject a name that does not exist.
 if TYPE_CHECKING:
     from . import datasets, pl, r, scores, tl
-    from .evaluation import evaluate
+    from .api.evaluation import evaluate
+    from .api.groups import by_group
+    from .api.results import load
     from .execution.budget import Estimate
-    from .groups import by_group
-    from .io.reading import read, read_genes
+    from .results.base import Result
+    from .results.direct import DirectNetwork
     from .results.models import PairModels
     from .results.network import Network
-    from .results.storage import load
+else:
+    _HOMES = {
+        "DirectNetwork": "results.direct",
+        "Estimate": "execution.budget",
+        "Network": "results.network",
+        "PairModels": "results.models",
+        "Result": "results.base",
+        "by_group": "api.groups",
+        "evaluate": "api.evaluation",
+        "load": "api.results",
+    }
 
-# Imported on first use, so that `mi3net --help` loads neither NumPy nor pandas.
-_MODULES = ("datasets", "pl", "r", "scores", "tl")
-_HOMES = {
-    "Estimate": "execution.budget",
-    "Network": "results.network",
-    "PairModels": "results.models",
-    "by_group": "groups",
-    "evaluate": "evaluation",
-    "load": "results.storage",
-    "read": "io.reading",
-    "read_genes": "io.reading",
-}
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        if name in __all__:
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
+    "DirectNetwork",
     "Estimate",
     "InputError",
     "Mi3netWarning",
     "Network",
     "PairModels",
+    "Result",
     "__version__",
     "by_group",
     "cmi2ni",
@@ -57,14 +69,6 @@ __all__ = [
     "search_pairs",
     "tl",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f".{name}", __name__)
-    if name in _HOMES:
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""The options that more than one method takes."""
+"""The options that more than one function takes. ``settings.py`` has their values once checked."""
 
 from collections.abc import Callable, Iterable
 from os import PathLike
@@ -7,12 +7,9 @@ from typing import Annotated, Any, Literal, TypedDict
 from .options import Option
 
 Names = Iterable[str] | str | None
+Missing = Literal["error", "drop_genes", "drop_samples"] | None
 
-Regulators = Annotated[Names, Option("Candidate regulators; all genes if left out.", kind="genes")]
 Targets = Annotated[Names, Option("Target genes; all genes if left out.", kind="genes")]
-Preset = Annotated[
-    Literal["paper"] | None, Option("Use the method exactly as published. Options given beside it still win.")
-]
 Unit = Annotated[
     Literal["bits", "nats"] | None,
     Option(
@@ -21,60 +18,31 @@ Unit = Annotated[
 ]
 Bandwidth = Annotated[
     Literal["silverman", "scott"] | float,
-    Option("The kernel's width, by rule or in standard deviations.", at_least=0.01, at_most=100),
-]
-Bins = Annotated[int, Option("Equal-width bins per gene, for binned measures.", at_least=2, at_most=32)]
-Seed = Annotated[int, Option("Seed of every shuffle and subsample.", at_least=0)]
-Strata = Annotated[
-    Names,
     Option(
-        "Columns of the sample table (batch, cell type, depth) that shuffles and subsamples stay within. "
-        "Numeric ones are binned.",
-        kind="columns",
+        "The kernel's width, by rule or in standard deviations.",
+        default="silverman",
+        at_least=0.01,
+        at_most=100,
     ),
+]
+Bins = Annotated[
+    int, Option("Equal-width bins per gene, for binned measures.", default=5, at_least=2, at_most=32)
 ]
 Covariates = Annotated[
     Names, Option("Columns of the sample table whose effects are removed from every gene.", kind="columns")
 ]
-Subsamples = Annotated[
-    int,
-    Option(
-        "Repeat the job on this many half-samples, and report support: how often a finding recurs.",
-        at_least=0,
-    ),
-]
-Donor = Annotated[
-    str | None, Option("Column of the sample table: half-samples take or leave all samples of one value.")
-]
-
-Jobs = Annotated[
-    int | None, Option("Threads; all available cores if left out or -1.", at_least=-1, recorded=False)
-]
-Client = Annotated[
-    Any,
-    Option("A Dask distributed client, or a scheduler's address, to run on.", kind="object", recorded=False),
-]
-Checkpoint = Annotated[
-    str | PathLike[str] | None,
-    Option("Folder that keeps finished blocks, so that a rerun goes on from them.", recorded=False),
-]
-Progress = Annotated[
-    bool | Callable[[str, float], object],
-    Option(
-        "Show progress on long jobs. A function receives the stage's name and the share done.",
-        kind="object",
-        recorded=False,
-    ),
-]
-DryRun = Annotated[bool, Option("Only estimate time and memory.", recorded=False)]
-MaxHours = Annotated[
-    float | None, Option("Refuse a job estimated to take longer.", default=24.0, at_least=0, recorded=False)
-]
+DryRun = Annotated[bool, Option("Only estimate time and memory.", default=False, recorded=False)]
+Group = Annotated[str | None, Option("Of results by group: the group to use.")]
 
 
 class Preparation(TypedDict, total=False):
     """How a source becomes the matrix that is analysed."""
 
+    genes: Annotated[
+        Literal["rows", "columns"] | None,
+        Option("Where a file's table has its genes. If left out, the format or the gene lists must show it."),
+    ]
+    sheet: Annotated[str | int | None, Option("The sheet of an xlsx file, by name or number.", at_least=1)]
     layer: Annotated[str | None, Option("The AnnData layer or Bioconductor assay to use.")]
     use_raw: Annotated[bool, Option("Use the AnnData's raw matrix.", default=False)]
     sample_table: Annotated[
@@ -104,10 +72,7 @@ class Preparation(TypedDict, total=False):
             "average or add them, or (none) keep each under its probe ID."
         ),
     ]
-    missing: Annotated[
-        Literal["error", "drop_genes", "drop_samples"],
-        Option("What to do with missing or infinite values.", default="error"),
-    ]
+    missing: Annotated[Missing, Option("What to do with missing or infinite values.", default="error")]
     log: Annotated[bool, Option("Replace values by log2(value + 1).", default=False)]
     min_detected: Annotated[
         float | None,
@@ -116,4 +81,88 @@ class Preparation(TypedDict, total=False):
     most_variable: Annotated[
         int | None,
         Option("Keep this many genes with the largest variance, and all listed genes.", at_least=1),
+    ]
+
+
+class JobOptions(Preparation, total=False):
+    """What every method takes."""
+
+    regulators: Annotated[Names, Option("Candidate regulators; all genes if left out.", kind="genes")]
+    rng: Annotated[int, Option("Seed of every shuffle and subsample.", default=0, at_least=0)]
+    n_jobs: Annotated[
+        int | None, Option("Threads; all available cores if left out or -1.", at_least=-1, recorded=False)
+    ]
+    client: Annotated[
+        Any,
+        Option(
+            "A Dask distributed client, or a scheduler's address, to run on.", kind="object", recorded=False
+        ),
+    ]
+    checkpoint: Annotated[
+        str | PathLike[str] | None,
+        Option("Folder that keeps finished blocks, so that a rerun goes on from them.", recorded=False),
+    ]
+    progress: Annotated[
+        bool | Callable[[str, float], object],
+        Option(
+            "Show progress on long jobs. A function receives the stage's name and the share done.",
+            default=True,
+            kind="object",
+            recorded=False,
+        ),
+    ]
+    max_hours: Annotated[
+        float | None,
+        Option("Refuse a job estimated to take longer.", default=24.0, at_least=0, recorded=False),
+    ]
+
+
+class PublishedOptions(JobOptions, total=False):
+    """What the two published methods, MI3 and CMI2NI, take besides."""
+
+    preset: Annotated[
+        Literal["paper"] | None,
+        Option("Use the method exactly as published. Options given beside it still win."),
+    ]
+    unit: Unit
+    strata: Annotated[
+        Names,
+        Option(
+            "Columns of the sample table (batch, cell type, depth) that shuffles and subsamples stay within. "
+            "Numeric ones are binned.",
+            kind="columns",
+        ),
+    ]
+    subsamples: Annotated[
+        int,
+        Option(
+            "Repeat the job on this many half-samples, and report support: how often a finding recurs.",
+            default=0,
+            at_least=0,
+        ),
+    ]
+    donor: Annotated[
+        str | None, Option("Column of the sample table: half-samples take or leave all samples of one value.")
+    ]
+
+
+class Assembly(TypedDict, total=False):
+    """How pair models become a network. ``PairModels.network`` has the defaults."""
+
+    alpha: Annotated[float | None, Option("For pair models: the alpha of their network.")]
+    acyclic: Annotated[bool | None, Option("For pair models: whether their network leaves out cycles.")]
+
+
+class Choice(Assembly, total=False):
+    """Which network of a result is meant."""
+
+    group: Group
+
+
+class EdgeChoice(Assembly, total=False):
+    """Which edges of a result are exported."""
+
+    top_edges: Annotated[int | None, Option("Keep only this many of the strongest edges.", at_least=1)]
+    per_source: Annotated[
+        int | None, Option("Keep only this many of each regulator's strongest edges.", at_least=1)
     ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .messages import InputError
-from .options import Option, documented, resolve
+from .options import Option, checked
 
 Samples = Annotated[int, Option("Samples to draw.", at_least=2)]
 Seed = Annotated[int, Option("Seed of the simulation.", at_least=0)]
@@ -34,31 +34,29 @@ class Simulation(NamedTuple):
     truth: pd.DataFrame
 
 
-@documented
+@checked
 def nine_genes(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
     """The MI3 paper's network: 3 independent genes, 6 dependent ones and 13 edges.
 
     The equations are a reconstruction that agrees with what the paper's main text says of them.
     """
-    settings = resolve(nine_genes, locals())
-    _check_size(settings.n_samples, 9)
-    random = np.random.default_rng(settings.rng)
-    genes = _upstream(random, settings.n_samples)
-    genes |= _downstream(random, x1=random.normal(0, 1, settings.n_samples), **genes)
+    _check_size(n_samples, 9)
+    random = np.random.default_rng(rng)
+    genes = _upstream(random, n_samples)
+    genes |= _downstream(random, x1=random.normal(0, 1, n_samples), **genes)
     return _simulation(pd.DataFrame({name: genes[name] for name in ("x1", "x2", "x3", *_PARENTS)}), _EDGES)
 
 
-@documented
+@checked
 def tiled(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
     """Eleven linked copies of the nine-gene network: 99 genes and 165 edges.
 
     The tiles form a ring, but the genes form no cycle: each tile's x1 follows u3 of the tile before it and
     x3 of the tile after it, and keeps a standard deviation of about 1. Genes are named x1_01 to u6_11.
     """
-    settings = resolve(tiled, locals())
-    _check_size(settings.n_samples, 9 * _TILES)
-    random = np.random.default_rng(settings.rng)
-    upstream = [_upstream(random, settings.n_samples) for _ in range(_TILES)]
+    _check_size(n_samples, 9 * _TILES)
+    random = np.random.default_rng(rng)
+    upstream = [_upstream(random, n_samples) for _ in range(_TILES)]
     columns: dict[str, np.ndarray] = {}
     edges = []
 
@@ -76,7 +74,7 @@ def tiled(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
     return _simulation(pd.DataFrame(columns), edges)
 
 
-@documented
+@checked
 def gates(
     n_genes: Annotated[int, Option("Genes in all: regulators, confounders and targets.", at_least=3)] = 100,
     *,
@@ -98,22 +96,20 @@ def gates(
     confounder goes with all targets of its regulator and acts on none. ``truth`` also has ``gate``: "and",
     "or", "xor" or, for a confounder, "copy".
     """
-    settings = resolve(gates, locals())
-    n_genes, n_samples = settings.n_genes, settings.n_samples
-    n_regulators = settings.n_regulators or max(2, n_genes // 5)
+    n_regulators = n_regulators or max(2, n_genes // 5)
     if n_regulators >= n_genes:
         raise InputError(f"n_genes ({n_genes}) includes the regulators, so it must exceed {n_regulators}.")
     _check_size(n_samples, n_genes)
-    n_copies = int(settings.confounders * (n_genes - n_regulators))
+    n_copies = int(confounders * (n_genes - n_regulators))
     n_targets = n_genes - n_regulators - n_copies
-    random = np.random.default_rng(settings.rng)
+    random = np.random.default_rng(rng)
     copied = random.integers(n_regulators, size=n_copies)
     first = random.integers(n_regulators, size=n_targets)
     second = (first + random.integers(1, n_regulators, size=n_targets)) % n_regulators
     kinds = np.resize(list(_GATES), n_targets)
 
     values = random.standard_normal((n_genes, n_samples))
-    values[n_regulators:] *= settings.noise
+    values[n_regulators:] *= noise
     regulators, copies, targets = np.split(values, [n_regulators, n_regulators + n_copies])
     copies += regulators[copied]
     activity = (1 + np.tanh(1.5 * regulators)) / 2

@@ -1,38 +1,51 @@
-"""Options: each one's type, default, check and help stand in a function's signature, and only there.
+"""How a public function declares its options, and how a call's options are checked.
 
-The command line, the docstrings and the R parity test all read them through ``parameters``.
-This module imports no numerical library.
+An option's type, default and limits stand in the function's signature, or in the ``TypedDict`` behind its
+``**options``. Its help stands under "Parameters" in the function's docstring. An option that several
+functions share carries its help in its annotation instead, so that the help is written once.
+
+The command line and R's help pages are made from these declarations. This module imports no numerical
+library, so that help appears at once.
 """
 
 import inspect
 import math
 import os
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, wraps
 from numbers import Real
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from .messages import InputError
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+# The names of all public functions and their options, which R and the command line spell differently.
+PUBLIC_NAMES: set[str] = set()
+
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+_SECTION = re.compile(r"^Parameters\n-+\n(.*?)(?=\n\n\w+\n-+\n|\Z)", re.MULTILINE | re.DOTALL)
+_ENTRY = re.compile(r"^(\w[\w, ]*)\n((?:    .*\n?)+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Option:
-    """Annotates a parameter. ``default`` and ``paper`` fill it when it is left at None."""
+    """Annotates a parameter. If that is left out, ``default`` fills it, or ``paper`` under the preset."""
 
-    help: str
+    help: str = ""
     default: Any = None
     paper: Any = None
     at_least: float | None = None
     at_most: float | None = None
     # "genes" and "columns" take one name or several; "object" goes unchecked to its consumer.
     kind: Literal["value", "genes", "columns", "object"] = "value"
-    # False for options that change how a job runs but not its result.
+    # False for options that a result's ``params`` leave out, such as the number of threads.
     recorded: bool = True
 
 
@@ -42,9 +55,12 @@ class Parameter:
 
     name: str
     option: Option
-    default: Any
     choices: tuple[str, ...]
     types: tuple[type, ...]
+
+    @property
+    def default(self) -> Any:
+        return self.option.default
 
     def check(self, value: Any) -> Any:
         """The value in its plain Python type, or an error that says what is allowed."""
@@ -101,49 +117,61 @@ def _names(option: str, value: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _parameter(name: str, annotation: Any, default: Any) -> Parameter:
-    declared, option = get_args(annotation)
+def _parameter(name: str, annotation: Any, default: Any = None) -> Parameter:
+    declared, option = get_args(annotation) if get_origin(annotation) is Annotated else (annotation, Option())
     members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
     choices = tuple(word for member in members if get_origin(member) is Literal for word in get_args(member))
     types = tuple(member for member in members if isinstance(member, type) and member is not NoneType)
-    return Parameter(name, option, option.default if default is None else default, choices, types)
+    return Parameter(name, option if default is None else replace(option, default=default), choices, types)
+
+
+def members(group: type) -> dict[str, Parameter]:
+    """The options that a ``TypedDict`` declares or inherits."""
+    return {name: _parameter(name, hint) for name, hint in group.__annotations__.items()}
+
+
+def _written_help(function: Callable[..., Any]) -> dict[str, str]:
+    """The entries under "Parameters" in the function's docstring, as the source has it."""
+    section = _SECTION.search(inspect.getdoc(inspect.unwrap(function)) or "")
+    return {name: " ".join(text.split()) for name, text in _ENTRY.findall(section[1] if section else "")}
+
+
+def same_help_as(
+    other: Callable[..., Any],
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """For a function that hands options on to ``other``: they keep the help that they have there."""
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        function.inherited = parameters(other)  # type: ignore[attr-defined]
+        return function
+
+    return decorate
 
 
 @cache
 def parameters(function: Callable[..., Any]) -> Mapping[str, Parameter]:
-    """A function's options, with those behind ``**name: Unpack[SomeTypedDict]``."""
+    """A function's options. Those that its docstring describes come first, in that order."""
     found: dict[str, Parameter] = {}
-    for name, declared in inspect.signature(function).parameters.items():
+    for name, declared in inspect.signature(inspect.unwrap(function)).parameters.items():
         if declared.kind is declared.VAR_KEYWORD:
             for group in get_args(declared.annotation):
-                found |= {key: _parameter(key, hint, None) for key, hint in group.__annotations__.items()}
-        elif get_origin(declared.annotation) is Annotated:
+                found |= members(group)
+        elif get_origin(declared.annotation) is Annotated or (
+            declared.kind is declared.KEYWORD_ONLY and declared.annotation is not Any
+        ):
             found[name] = _parameter(name, declared.annotation, declared.default)
-    return found
+    described = {
+        name: replace(parameter, option=replace(parameter.option, help=text))
+        for name, text in _written_help(function).items()
+        if (parameter := found.pop(name, None))
+    }
+    inherited = getattr(function, "inherited", {})
+    return described | inherited | found | inherited
 
 
-class Settings(SimpleNamespace):
-    """The checked options of one call, as attributes."""
-
-    def __init__(self, values: Mapping[str, Any], recorded: Iterable[str]) -> None:
-        super().__init__(**values, _recorded=tuple(recorded))
-
-    def params(self) -> dict[str, Any]:
-        """The options that decide the result, as plain values."""
-        return {name: getattr(self, name) for name in self._recorded}
-
-    def replace(self, **changes: Any) -> "Settings":
-        values = {name: value for name, value in vars(self).items() if name != "_recorded"}
-        return Settings(values | changes, self._recorded)
-
-
-def resolve(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Settings:
-    """Check a call's arguments (its ``locals()``), and fill the rest from the preset and the defaults."""
+def filled(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a function's options: those given, once checked, and the preset's or default for the rest."""
     declared = parameters(function)
-    given = {name: value for name, value in arguments.items() if name in declared}
-    for name, keywords in inspect.signature(function).parameters.items():
-        if keywords.kind is keywords.VAR_KEYWORD:
-            given |= arguments.get(name, {})
     for name in given.keys() - declared.keys():
         hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, declared, n=1))
         raise InputError(f"{function.__name__} has no option {name}.{hint}")
@@ -155,15 +183,53 @@ def resolve(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Setti
             values[name] = parameter.option.paper
         else:
             values[name] = parameter.default
-    return Settings(values, (name for name, parameter in declared.items() if parameter.option.recorded))
+    return values
 
 
-def documented(function: Function) -> Function:
-    """Append each option's help to the function's docstring."""
-    entries = (
-        f"{name}{' : ' + parameter.allowed() if parameter.option.kind == 'value' else ''}\n"
-        + textwrap.fill(parameter.describe(), 100, initial_indent="    ", subsequent_indent="    ")
-        for name, parameter in parameters(function).items()
+def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Make a function public: its body receives every option, checked and filled in.
+
+    The result also lists every option in its signature and docstring, for ``help()`` and notebooks.
+    """
+    options = parameters(function)
+    PUBLIC_NAMES.update([function.__name__, *options])
+    # Types are left out, as they would fill a screen. The docstring says what each option takes.
+    arguments = {
+        name: argument.replace(annotation=argument.empty)
+        for name, argument in inspect.signature(function).parameters.items()
+        if argument.kind is not argument.VAR_KEYWORD and not (name in options and argument.kind is _KEYWORD)
+    }
+    keywords = [
+        inspect.Parameter(
+            name, _KEYWORD, default=parameter.default if parameter.option.paper is None else None
+        )
+        for name, parameter in options.items()
+        if name not in arguments
+    ]
+    signature = inspect.Signature([*arguments.values(), *keywords])
+
+    @wraps(function)
+    def wrapper(*positional: Any, **named: Any) -> Any:
+        unknown = {name: named.pop(name) for name in named.keys() - signature.parameters.keys()}
+        given = signature.bind(*positional, **named).arguments
+        inputs = {name: given.pop(name) for name in given.keys() - options.keys()}
+        return function(**inputs, **filled(function, given | unknown))  # type: ignore[call-arg]
+
+    wrapper.__signature__ = signature  # type: ignore[attr-defined]
+    wrapper.__doc__ = _with_all_options(function)
+    return wrapper
+
+
+def _with_all_options(function: Callable[..., Any]) -> str:
+    """The docstring, with the shared options, and each option's limits and default, under "Parameters"."""
+    options = parameters(function)
+    entries = {name: text for name, text in _written_help(function).items() if name not in options}
+    for name, parameter in options.items():
+        entries[f"{name} : {parameter.allowed()}" if parameter.option.kind == "value" else name] = (
+            parameter.describe()
+        )
+    section = "Parameters\n----------\n" + "\n".join(
+        f"{heading}\n{textwrap.indent(textwrap.fill(text, 96), '    ')}" for heading, text in entries.items()
     )
-    function.__doc__ = f"{inspect.getdoc(function)}\n\nParameters\n----------\n" + "\n".join(entries)
-    return function
+    text, found = _SECTION.subn(lambda _: section, inspect.getdoc(function) or "")
+    return text if found else f"{text}\n\n{section}"

@@ -6,7 +6,7 @@ pass samples by genes. Each gene is standardised first.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from .estimators import formulas, gaussian
 from .estimators.choice import concrete, encode
 from .estimators.transforms import NATS_PER, transformed
 from .messages import InputError
-from .options import Option, Settings, documented, resolve
+from .options import Option, checked
 
 __all__ = [
     "bn",
@@ -30,16 +30,30 @@ __all__ = [
     "mutual_information",
 ]
 
-Transform = Annotated[
-    Literal["standardize", "rank", "normal"], Option("Values as given, ranks, or ranks made normal.")
-]
-Estimator = Annotated[
-    Literal["exact", "grid", "kernel", "binned", "gaussian"],
-    Option(
-        "The exact kernel, its grid form (up to three genes), whichever of those suits the sample count, "
-        "equal-width bins, or a Gaussian."
-    ),
-]
+
+class _Scale(TypedDict, total=False):
+    transform: Annotated[
+        Literal["standardize", "rank", "normal"],
+        Option("Values as given, ranks, or ranks made normal.", default="standardize"),
+    ]
+    unit: Unit
+
+
+class _Binning(_Scale, total=False):
+    bins: Bins
+
+
+class _Estimation(_Binning, total=False):
+    estimator: Annotated[
+        Literal["exact", "grid", "kernel", "binned", "gaussian"],
+        Option(
+            "The exact kernel, its grid form (up to three genes), whichever of those suits the sample count, "
+            "equal-width bins, or a Gaussian.",
+            default="exact",
+        ),
+    ]
+    bandwidth: Bandwidth
+
 
 _FEWEST_SAMPLES = 3
 _MOST_EXACT_SAMPLES = 200_000
@@ -74,12 +88,12 @@ def _variables(**arguments: ArrayLike) -> tuple[np.ndarray, list[formulas.Genes]
     return np.vstack(list(parts.values())), rows
 
 
-def _entropy_of(values: np.ndarray, settings: Settings) -> formulas.Entropy:
+def _entropy_of(values: np.ndarray, options: _Estimation) -> formulas.Entropy:
     """The joint entropy of any rows, in the unit asked for."""
-    kind = concrete(getattr(settings, "estimator", "binned"), values.shape[1])
-    scale = NATS_PER[settings.unit or ("nats" if kind == "gaussian" else "bits")]
+    kind = concrete(options["estimator"], values.shape[1])
+    scale = NATS_PER[options["unit"] or ("nats" if kind == "gaussian" else "bits")]
     if kind == "gaussian":
-        standardised = transformed(values, settings.transform)
+        standardised = transformed(values, options["transform"])
         return lambda genes: gaussian.entropy(standardised[list(genes)]) / scale if genes else 0.0
     if kind == "grid" and len(values) > 3:
         raise InputError(
@@ -89,164 +103,233 @@ def _entropy_of(values: np.ndarray, settings: Settings) -> formulas.Entropy:
         raise InputError(
             f"The exact kernel takes up to {_MOST_EXACT_SAMPLES:,} samples. Set estimator to 'grid'."
         )
-    estimator = encode(
-        values, kind, settings.transform, getattr(settings, "bandwidth", "silverman"), settings.bins
-    )
+    estimator = encode(values, kind, options["transform"], options["bandwidth"], options["bins"])
     return cache(lambda genes: estimator.entropies(np.array([genes]))[0] / scale if genes else 0.0)
 
 
-def _measure(formula: Callable[..., float], settings: Settings, **arguments: ArrayLike) -> float:
+def _measure(formula: Callable[..., float], options: _Estimation, **arguments: ArrayLike) -> float:
     values, variables = _variables(**arguments)
-    return float(formula(_entropy_of(values, settings), *variables))
+    return float(formula(_entropy_of(values, options), *variables))
 
 
-def _score(function: Callable[..., float], arguments: dict[str, Any]) -> float:
-    settings = resolve(function, arguments)
-    values, _ = _variables(**{name: arguments[name] for name in ("target", "regulator_1", "regulator_2")})
+def _score(name: str, options: _Estimation, target: ArrayLike, first: ArrayLike, second: ArrayLike) -> float:
+    values, _ = _variables(target=target, regulator_1=first, regulator_2=second)
     if len(values) != 3:
-        raise InputError(f"{function.__name__} takes one target and two regulators, each a vector.")
-    return float(formulas.SCORES[function.__name__](_entropy_of(values, settings)))
+        raise InputError(f"{name} takes one target and two regulators, each a vector.")
+    return float(formulas.SCORES[name](_entropy_of(values, options)))
 
 
-@documented
+@checked
 def mi3(
-    target: ArrayLike,
-    regulator_1: ArrayLike,
-    regulator_2: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
+    target: ArrayLike, regulator_1: ArrayLike, regulator_2: ArrayLike, **options: Unpack[_Estimation]
 ) -> float:
-    """I(T; R1 | R2) + I(T; R2 | R1): correlative plus coordinative information."""
-    return _score(mi3, locals())
+    """I(T; R1 | R2) + I(T; R2 | R1): correlative plus coordinative information.
+
+    Parameters
+    ----------
+    target, regulator_1, regulator_2
+        One gene each, with a value for each sample.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.mi3(genes["u5"], genes["x1"], genes["u3"]), 2)
+    1.34
+    """
+    return _score("mi3", options, target, regulator_1, regulator_2)
 
 
-@documented
+@checked
 def dmi3(
-    target: ArrayLike,
-    regulator_1: ArrayLike,
-    regulator_2: ArrayLike,
-    *,
-    transform: Transform = "standardize",
-    bins: Bins = 5,
-    unit: Unit = None,
+    target: ArrayLike, regulator_1: ArrayLike, regulator_2: ArrayLike, **options: Unpack[_Binning]
 ) -> float:
-    """MI3 from counts in equal-width bins."""
-    return _score(dmi3, locals())
+    """MI3 from counts in equal-width bins.
+
+    Parameters
+    ----------
+    target, regulator_1, regulator_2
+        One gene each, with a value for each sample.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.dmi3(genes["u5"], genes["x1"], genes["u3"]), 2)
+    0.63
+    """
+    return mi3(target, regulator_1, regulator_2, estimator="binned", **options)
 
 
-@documented
+@checked
 def bn(
-    target: ArrayLike,
-    regulator_1: ArrayLike,
-    regulator_2: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
+    target: ArrayLike, regulator_1: ArrayLike, regulator_2: ArrayLike, **options: Unpack[_Estimation]
 ) -> float:
-    """The mean log density of the target given both regulators, as a Bayesian network scores it."""
-    return _score(bn, locals())
+    """The mean log density of the target given both regulators, as a Bayesian network scores it.
+
+    Parameters
+    ----------
+    target, regulator_1, regulator_2
+        One gene each, with a value for each sample.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.bn(genes["u5"], genes["x1"], genes["u3"]), 2)
+    -0.84
+    """
+    return _score("bn", options, target, regulator_1, regulator_2)
 
 
-@documented
+@checked
 def mi2(
-    target: ArrayLike,
-    regulator_1: ArrayLike,
-    regulator_2: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
+    target: ArrayLike, regulator_1: ArrayLike, regulator_2: ArrayLike, **options: Unpack[_Estimation]
 ) -> float:
-    """I(T; R1) + I(T; R2)."""
-    return _score(mi2, locals())
+    """I(T; R1) + I(T; R2).
+
+    Parameters
+    ----------
+    target, regulator_1, regulator_2
+        One gene each, with a value for each sample.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.mi2(genes["u5"], genes["x1"], genes["u3"]), 2)
+    1.01
+    """
+    return _score("mi2", options, target, regulator_1, regulator_2)
 
 
-@documented
-def entropy(
-    x: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
-) -> float:
-    """The joint entropy of one gene or several."""
-    return _measure(lambda joint, genes: joint(genes), resolve(entropy, locals()), x=x)
+@checked
+def entropy(x: ArrayLike, **options: Unpack[_Estimation]) -> float:
+    """The joint entropy H(X).
+
+    Parameters
+    ----------
+    x
+        One gene, or several as samples by genes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.entropy(genes["x1"]), 2)
+    2.04
+    """
+    return _measure(lambda joint, genes: joint(genes), options, x=x)
 
 
-@documented
-def mutual_information(
-    x: ArrayLike,
-    y: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
-) -> float:
-    """I(X; Y)."""
-    return _measure(formulas.mutual_information, resolve(mutual_information, locals()), x=x, y=y)
+@checked
+def mutual_information(x: ArrayLike, y: ArrayLike, **options: Unpack[_Estimation]) -> float:
+    """I(X; Y).
+
+    Parameters
+    ----------
+    x, y
+        One gene, or several as samples by genes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.mutual_information(genes["x1"], genes["u1"]), 2)
+    0.87
+    """
+    return _measure(formulas.mutual_information, options, x=x, y=y)
 
 
-@documented
+@checked
 def conditional_mutual_information(
-    x: ArrayLike,
-    y: ArrayLike,
-    z: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
+    x: ArrayLike, y: ArrayLike, z: ArrayLike, **options: Unpack[_Estimation]
 ) -> float:
-    """I(X; Y | Z)."""
-    settings = resolve(conditional_mutual_information, locals())
-    return _measure(formulas.conditional_mutual_information, settings, x=x, y=y, z=z)
+    """I(X; Y | Z).
+
+    Parameters
+    ----------
+    x, y, z
+        One gene, or several as samples by genes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.conditional_mutual_information(genes["u5"], genes["x1"], genes["u3"]), 2)
+    0.85
+    """
+    return _measure(formulas.conditional_mutual_information, options, x=x, y=y, z=z)
 
 
-@documented
+@checked
 def interaction_information(
-    x: ArrayLike,
-    y: ArrayLike,
-    z: ArrayLike,
-    *,
-    estimator: Estimator = "exact",
-    transform: Transform = "standardize",
-    bandwidth: Bandwidth = "silverman",
-    bins: Bins = 5,
-    unit: Unit = None,
+    x: ArrayLike, y: ArrayLike, z: ArrayLike, **options: Unpack[_Estimation]
 ) -> float:
-    """I(X; Y | Z) - I(X; Y): positive for synergy, negative for redundancy."""
-    return _measure(
-        formulas.interaction_information, resolve(interaction_information, locals()), x=x, y=y, z=z
-    )
+    """I(X; Y | Z) - I(X; Y): positive for synergy, negative for redundancy.
+
+    Parameters
+    ----------
+    x, y, z
+        One gene, or several as samples by genes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.interaction_information(genes["u5"], genes["x1"], genes["u3"]), 2)
+    0.16
+    """
+    return _measure(formulas.interaction_information, options, x=x, y=y, z=z)
 
 
-@documented
-def cmi2(
-    x: ArrayLike,
-    y: ArrayLike,
-    z: ArrayLike | None = None,
-    *,
-    transform: Transform = "standardize",
-    unit: Unit = None,
-) -> float:
-    """Gaussian conditional mutual inclusive information of two genes given others (Zhang et al. 2015)."""
-    settings = resolve(cmi2, locals())
+@checked
+def cmi2(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, **options: Unpack[_Scale]) -> float:
+    """Gaussian conditional mutual inclusive information of two genes given others (Zhang et al. 2015).
+
+    Parameters
+    ----------
+    x, y
+        One gene each, with a value for each sample.
+    z
+        The genes to condition on, as a vector or as samples by genes.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> genes = mi3net.datasets.nine_genes().data
+    >>> round(mi3net.scores.cmi2(genes["u5"], genes["x1"], genes["u3"]), 2)
+    0.57
+    """
     values, (first, second, *_) = _variables(x=x, y=y, **({} if z is None else {"z": z}))
     if len(first + second) != 2:
         raise InputError("x and y must each be one gene.")
-    rows = transformed(values, settings.transform)
-    return float(gaussian.cmi2(rows[0], rows[1], rows[2:])) / NATS_PER[settings.unit or "nats"]
+    rows = transformed(values, options["transform"])
+    return float(gaussian.cmi2(rows[0], rows[1], rows[2:])) / NATS_PER[options["unit"] or "nats"]

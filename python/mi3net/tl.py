@@ -1,88 +1,180 @@
-"""The three methods as Scanpy tools, which write into an AnnData."""
+"""The methods as Scanpy tools, which write into an AnnData."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .data.sources import as_dataset
+from .api.groups import by_group
+from .api.inputs import opened
+from .api.results import as_network, one_group
+from .api.table import METHODS
+from .common_options import DryRun
 from .data.steps import Steps
-from .groups import by_group
+from .io.storage import storable, to_parts
 from .messages import InputError, Mi3netWarning, examples, warn
-from .methods import cmi2ni as direct
-from .methods import pairs, ranking
-from .options import Option, Settings, documented, resolve
-from .results.convert import as_network, edges_of, gene_positions, one_group, stack
-from .results.storage import from_parts, storable, to_parts
+from .methods.cmi2ni.options import Cmi2niOptions
+from .methods.pairs.options import PairOptions
+from .methods.ranking.options import RankingOptions
+from .options import Option, checked, parameters, same_help_as
+from .results.base import Result, stack
+from .results.network import gene_positions
+from .results.restore import from_parts
+from .settings import DataSettings
 
 __all__ = ["cmi2ni", "rank_edges", "result", "search_pairs"]
 
-_DOC = """Run ``mi3net.{name}``, and store the result in ``adata``.
 
-Every option of ``mi3net.{name}`` applies. With ``key`` as ``key_added`` or "{name}", this writes:
+class ToolOptions(TypedDict, total=False):
+    """What a tool takes besides its method's options."""
 
-``adata.varp[key]``
-    The edges' weights, sparse, with sources in rows. With ``groupby``, ``varp[key + "_" + group]``.
-``adata.uns[key]["{table}"]``
-    The main table; with ``groupby``, those of all groups, with a column ``group``.
-``adata.uns[key]["params"]``
-    The options.
-
-``tl.result(adata, key)`` gives the result object back.
-"""
-
-
-def _tool(method: Callable[..., Any], table: str) -> Callable[..., Any]:
-    def tool(
-        adata: AnnData,
-        *,
-        layer: str | None = None,
-        use_raw: bool = False,
-        gene_symbols: str | None = None,
-        mask_obs: Annotated[Any, Option("Cells to use: a mask or a column of obs.", kind="object")] = None,
-        mask_var: Annotated[Any, Option("Genes to use: a mask or a column of var.", kind="object")] = None,
-        groupby: Annotated[str | None, Option("A column of obs: one result for each of its values.")] = None,
-        key_added: Annotated[str, Option("The key in uns and varp.")] = method.__name__,
-        copy: Annotated[bool, Option("Return a copy, and leave adata as it is.")] = False,
-        **options: Any,
-    ) -> Any:
-        own = resolve(tool, locals() | {"options": {}})
-        _check_place(adata, own.key_added)
-        options |= {"layer": layer, "use_raw": use_raw, "gene_symbols": gene_symbols}
-        for name, mask in (
-            ("samples", mask_obs),
-            ("keep_genes", _raw_mask(adata, mask_var) if use_raw else mask_var),
-        ):
-            if mask is not None and options.setdefault(name, mask) is not mask:
-                raise InputError(f"Set either {name} or its mask, not both.")
-        settings = resolve(method, options | {"preparation": options})
-        found = method(adata, **options) if groupby is None else by_group(method, adata, groupby, **options)
-        if settings.dry_run:
-            return found
-        rows = _gene_rows(adata, settings)
-        if own.copy:
-            adata = adata.to_memory(copy=True) if adata.isbacked else adata.copy()
-        _store(adata, own.key_added, table, found, rows)
-        return adata if own.copy else None
-
-    tool.__name__ = tool.__qualname__ = method.__name__
-    tool.__doc__ = _DOC.format(name=method.__name__, table=table)
-    return documented(tool)
+    mask_obs: Annotated[Any, Option("Cells to use: a mask or a column of obs.", kind="object")]
+    mask_var: Annotated[Any, Option("Genes to use: a mask or a column of var.", kind="object")]
+    groupby: Annotated[
+        str | None,
+        Option("A column of obs. Each of its values gets a result, its rows in uns, and varp[key_value]."),
+    ]
+    key_added: Annotated[str | None, Option("The key in uns and varp; the function's name if left out.")]
+    copy: Annotated[bool, Option("Return a copy, and leave adata as it is.", default=False)]
+    dry_run: DryRun
 
 
-search_pairs = _tool(pairs.search_pairs, "table")
-cmi2ni = _tool(direct.cmi2ni, "edges")
-rank_edges = _tool(ranking.rank_edges, "edges")
+class PairTool(PairOptions, ToolOptions): ...
+
+
+class Cmi2niTool(Cmi2niOptions, ToolOptions): ...
+
+
+class RankingTool(RankingOptions, ToolOptions): ...
+
+
+@checked
+@same_help_as(METHODS["search_pairs"].function)
+def search_pairs(adata: AnnData, **options: Unpack[PairTool]) -> Any:
+    """Run ``mi3net.search_pairs``, and store the result in ``adata``.
+
+    Parameters
+    ----------
+    adata
+        Cells by genes.
+
+    Returns
+    -------
+    None, or with ``copy`` the new AnnData
+        ``uns[key]["table"]`` has the models and ``uns[key]["params"]`` the options. ``varp[key]`` has the
+        weights of their network, with sources in rows. ``tl.result`` gives the result object back.
+
+    Examples
+    --------
+    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> mi3net.tl.search_pairs(adata, targets="u5", top=3)
+    >>> len(adata.uns["search_pairs"]["table"])
+    3
+    """
+    return _run("search_pairs", adata, dict(options))
+
+
+@checked
+@same_help_as(METHODS["cmi2ni"].function)
+def cmi2ni(adata: AnnData, **options: Unpack[Cmi2niTool]) -> Any:
+    """Run ``mi3net.cmi2ni``, and store the result in ``adata``.
+
+    Parameters
+    ----------
+    adata
+        Cells by genes.
+
+    Returns
+    -------
+    None, or with ``copy`` the new AnnData
+        ``uns[key]["edges"]`` has the edges and ``uns[key]["params"]`` the options. ``varp[key]`` has the
+        edges' weights, with sources in rows. ``tl.result`` gives the result object back.
+
+    Examples
+    --------
+    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> mi3net.tl.cmi2ni(adata, key_added="direct")
+    >>> adata.varp["direct"].shape
+    (9, 9)
+    """
+    return _run("cmi2ni", adata, dict(options))
+
+
+@checked
+@same_help_as(METHODS["rank_edges"].function)
+def rank_edges(adata: AnnData, **options: Unpack[RankingTool]) -> Any:
+    """Run ``mi3net.rank_edges``, and store the result in ``adata``.
+
+    Parameters
+    ----------
+    adata
+        Cells by genes.
+
+    Returns
+    -------
+    None, or with ``copy`` the new AnnData
+        ``uns[key]["edges"]`` has the edges and ``uns[key]["params"]`` the options. ``varp[key]`` has the
+        edges' weights, with sources in rows. ``tl.result`` gives the result object back.
+
+    Examples
+    --------
+    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> mi3net.tl.rank_edges(adata, regulators=["x1", "x2", "x3"])
+    >>> mi3net.tl.result(adata).directed
+    True
+    """
+    return _run("rank_edges", adata, dict(options))
+
+
+def _run(name: str, adata: AnnData, given: dict[str, Any]) -> Any:
+    """Run the method of this name, and store what it finds."""
+    method, key = METHODS[name].function, name if given["key_added"] is None else given["key_added"]
+    _check_place(adata, key)
+    options = {option: given[option] for option in parameters(method)}
+    mask_var = _raw_mask(adata, given["mask_var"]) if given["use_raw"] else given["mask_var"]
+    for option, mask in (("samples", given["mask_obs"]), ("keep_genes", mask_var)):
+        if mask is not None:
+            if options[option] is not None:
+                raise InputError(f"Set either {option} or its mask, not both.")
+            options[option] = mask
+    groupby = given["groupby"]
+    found = method(adata, **options) if groupby is None else by_group(method, adata, groupby, **options)
+    if given["dry_run"]:
+        return found
+    rows = _gene_rows(adata, DataSettings.of(options))
+    if given["copy"]:
+        adata = adata.to_memory(copy=True) if adata.isbacked else adata.copy()
+    _store(adata, key, found, rows)
+    return adata if given["copy"] else None
 
 
 def result(adata: AnnData, key: str | None = None, group: str | None = None) -> Any:
-    """The result that a tool stored under ``key``, which can be left out if there is only one.
+    """The result that a tool stored in an AnnData.
 
-    After ``groupby``, it is the result of ``group``, or a dictionary of all groups' results.
+    Parameters
+    ----------
+    adata
+        The AnnData, which may have been saved and read since.
+    key
+        The tool's ``key_added``. It can be left out if there is only one result.
+    group
+        After ``groupby``: the group whose result is wanted.
+
+    Returns
+    -------
+    Result or dict
+        The result, or a dictionary of all groups' results.
+
+    Examples
+    --------
+    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> mi3net.tl.cmi2ni(adata)
+    >>> mi3net.tl.result(adata).method
+    'cmi2ni'
     """
     keys = [name for name, entry in adata.uns.items() if _is_ours(entry)]
     if key is None and len(keys) == 1:
@@ -131,10 +223,10 @@ def _raw_mask(adata: AnnData, mask: Any) -> Any:
     return adata.raw.var_names.isin(adata.var_names[np.asarray(mask)])
 
 
-def _gene_rows(adata: AnnData, settings: Settings) -> pd.Series:
+def _gene_rows(adata: AnnData, settings: DataSettings) -> pd.Series:
     """The rows of ``var``, labelled as the result names them. Collapsed rows share a label."""
     with warnings.catch_warnings(action="ignore", category=Mi3netWarning):  # the job has given them
-        steps = Steps.start(as_dataset(adata, settings), settings)
+        steps = Steps.start(*opened(adata, settings))
         steps.keep_genes()
         steps.name_genes()
     selection = steps.selection
@@ -146,9 +238,10 @@ def _gene_rows(adata: AnnData, settings: Settings) -> pd.Series:
     return labels.to_frame().join(places, how="inner").set_index("label")["row"]
 
 
-def _store(adata: AnnData, key: str, table: str, found: Any, rows: pd.Series) -> None:
+def _store(adata: AnnData, key: str, found: Result | dict[str, Result], rows: pd.Series) -> None:
     grouped = isinstance(found, dict)
-    results = found if grouped else {"": found}
+    results = found if isinstance(found, dict) else {"": found}
+    table = next(iter(results.values())).main_table
     # HDF5 reads "/" as a path.
     slots = [f"{key}_{name.replace('%', '%25').replace('/', '%2F')}" if grouped else key for name in results]
     matrices = [_adjacency(member, rows, adata.n_vars) for member in results.values()]
@@ -156,8 +249,8 @@ def _store(adata: AnnData, key: str, table: str, found: Any, rows: pd.Series) ->
     tables = [member["frames"].pop(table) for member in parts]
     first, *others = (member.params for member in results.values())
     entry = {
-        # Each row keeps its number within its group, by which a model finds its signs.
-        table: storable(stack(found)).set_axis(np.concatenate([own.index for own in tables]))
+        # Each row keeps its number within its group.
+        table: storable(stack(results)).set_axis(np.concatenate([own.index for own in tables]))
         if grouped
         else tables[0],
         "params": {
@@ -176,9 +269,9 @@ def _store(adata: AnnData, key: str, table: str, found: Any, rows: pd.Series) ->
     adata.uns[key] = entry
 
 
-def _adjacency(found: Any, rows: pd.Series, n_vars: int) -> sparse.csr_matrix:
-    edges, directed = edges_of(as_network(found))
-    edges = edges[edges["weight"] > 0]
+def _adjacency(found: Result, rows: pd.Series, n_vars: int) -> sparse.csr_matrix:
+    network = as_network(found)
+    edges, directed = network.edges[network.edges["weight"] > 0], network.directed
     codes, genes = pd.factorize(rows.index)
     source, target = (gene_positions(edges[end], genes) for end in ("source", "target"))
     inside = (source >= 0) & (target >= 0)

@@ -25,7 +25,7 @@
 #' @examples
 #' net <- cmi2ni(nineGenes()$data)
 #' names(net)
-#' net$params$threshold
+#' net$threshold
 #' net$strengths[1:3, 1:3]
 #' head(as.data.frame(net))
 #' @name Mi3netResult-class

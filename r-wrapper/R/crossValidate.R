@@ -22,7 +22,8 @@ crossValidate <- function(data, reference, score = NULL, nModels = NULL,
                           useRaw = NULL, sampleTable = NULL, samples = NULL,
                           keepGenes = NULL, probeMap = NULL, geneSymbols = NULL,
                           collapse = NULL, missing = NULL, log = NULL,
-                          minDetected = NULL, mostVariable = NULL) {
+                          minDetected = NULL, mostVariable = NULL,
+                          genes = NULL, sheet = NULL) {
     options <- .arguments(c("data", "reference"))
     source <- .asSource(data, options)
     .python("r.cross_validate", source, reference, options = options)

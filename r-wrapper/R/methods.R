@@ -32,7 +32,7 @@ searchPairs <- function(data, regulators = NULL, targets = NULL, given = NULL,
                         sampleTable = NULL, samples = NULL, keepGenes = NULL,
                         probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                         missing = NULL, log = NULL, minDetected = NULL,
-                        mostVariable = NULL) {
+                        mostVariable = NULL, genes = NULL, sheet = NULL) {
     .method("search_pairs", data, groupby, .arguments(c("data", "groupby")))
 }
 
@@ -59,7 +59,7 @@ cmi2ni <- function(data, regulators = NULL, threshold = NULL, maxOrder = NULL,
                    sampleTable = NULL, samples = NULL, keepGenes = NULL,
                    probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                    missing = NULL, log = NULL, minDetected = NULL,
-                   mostVariable = NULL) {
+                   mostVariable = NULL, genes = NULL, sheet = NULL) {
     .method("cmi2ni", data, groupby, .arguments(c("data", "groupby")))
 }
 
@@ -83,7 +83,7 @@ rankEdges <- function(data, regulators = NULL, targets = NULL,
                       sampleTable = NULL, samples = NULL, keepGenes = NULL,
                       probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                       missing = NULL, log = NULL, minDetected = NULL,
-                      mostVariable = NULL) {
+                      mostVariable = NULL, genes = NULL, sheet = NULL) {
     .method("rank_edges", data, groupby, .arguments(c("data", "groupby")))
 }
 
@@ -103,6 +103,5 @@ rankEdges <- function(data, regulators = NULL, targets = NULL,
     if (is.null(groupby)) {
         return(.python(name, source, options = options))
     }
-    method <- .tagged("public", name)
-    .python("by_group", method, source, groupby, options = options)
+    .python("by_group", name, source, groupby, options = options)
 }

@@ -120,7 +120,7 @@ evaluate <- function(net, truth, directed = NULL, scope = NULL,
 #'
 #' @param result A result, or the list of results that `groupby` gives.
 #' @param path The file. That of a whole result ends in `.mi3net`.
-#' @eval .optionDocs("results.export:export")
+#' @eval .optionDocs("api.results:export")
 #' @return `loadResult` gives a result or a list of them, `stackGroups` a data
 #'   frame with a first column `group`, and the others `path`, invisibly.
 #' @examples
@@ -141,18 +141,18 @@ exportResult <- function(result, path, format = NULL, topEdges = NULL,
                          perSource = NULL, group = NULL, alpha = NULL,
                          acyclic = NULL) {
     options <- .arguments(c("result", "path"))
-    .python("results.export:export", result, path, options = options)
+    .python("api.results:export", result, path, options = options)
     invisible(path)
 }
 
 #' @rdname saveResult
 #' @export
-stackGroups <- function(result) .python("groups:stack", .expect(result, "list"))
+stackGroups <- function(result) .python("results.base:stack", .expect(result, "list"))
 
 #' Edges as decoupleR and pySCENIC take them
 #'
 #' @param result A result, or the list of results that `groupby` gives.
-#' @eval .optionDocs("results.export:to_decoupler")
+#' @eval .optionDocs("api.results:to_decoupler")
 #' @return A data frame: of `source`, `target` and a signed `weight` for
 #'   decoupleR, and of `TF`, `target` and `importance` for pySCENIC.
 #' @examples
@@ -162,7 +162,7 @@ stackGroups <- function(result) .python("groups:stack", .expect(result, "list"))
 toDecoupler <- function(result, topEdges = NULL, perSource = NULL, group = NULL,
                         alpha = NULL, acyclic = NULL) {
     options <- .arguments("result")
-    .python("results.export:to_decoupler", result, options = options)
+    .python("api.results:to_decoupler", result, options = options)
 }
 
 #' @rdname toDecoupler
@@ -170,7 +170,7 @@ toDecoupler <- function(result, topEdges = NULL, perSource = NULL, group = NULL,
 toPyscenic <- function(result, topEdges = NULL, perSource = NULL, group = NULL,
                        alpha = NULL, acyclic = NULL) {
     options <- .arguments("result")
-    .python("results.export:to_pyscenic", result, options = options)
+    .python("api.results:to_pyscenic", result, options = options)
 }
 
 #' A network for igraph or for a SingleCellExperiment

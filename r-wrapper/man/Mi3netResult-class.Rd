@@ -54,7 +54,7 @@ which also holds pairs that are not edges.}
 \examples{
 net <- cmi2ni(nineGenes()$data)
 names(net)
-net$params$threshold
+net$threshold
 net$strengths[1:3, 1:3]
 head(as.data.frame(net))
 }

@@ -22,7 +22,9 @@ crossValidate(
   missing = NULL,
   log = NULL,
   minDetected = NULL,
-  mostVariable = NULL
+  mostVariable = NULL,
+  genes = NULL,
+  sheet = NULL
 )
 }
 \arguments{
@@ -64,6 +66,10 @@ score.}
 \item{minDetected}{Keep genes that are non-zero in at least this share of samples. Allowed: a number from 0 to 1.}
 
 \item{mostVariable}{Keep this many genes with the largest variance, and all listed genes.}
+
+\item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
+
+\item{sheet}{The sheet of an xlsx file, by name or number.}
 }
 \value{
 A \code{CrossValidation} object. \verb{$fits} has a row for each convention,

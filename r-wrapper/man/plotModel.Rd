@@ -69,6 +69,10 @@ apply again; repeat \code{samples}, \code{sampleTable} and \code{probeMap}.}
 \item{file}{A file to write instead of drawing on the device.}
 
 \item{width, height}{The size in inches; by default that of the device.}
+
+\item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
+
+\item{sheet}{The sheet of an xlsx file, by name or number.}
 }
 \value{
 \code{file}, invisibly.

@@ -28,7 +28,7 @@ readGenes(path, column = NULL, geneSet = NULL)
 \arguments{
 \item{path}{The file.}
 
-\item{genes}{Where a plain table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
+\item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 
 \item{sheet}{The sheet of an xlsx file, by name or number.}
 
@@ -48,7 +48,7 @@ readGenes(path, column = NULL, geneSet = NULL)
 
 \item{collapse}{What to do with several rows of one gene: keep the one with the largest mean or variance, average or add them, or (none) keep each under its probe ID. Allowed: 'max_mean' or 'max_variance' or 'mean' or 'sum' or 'none'.}
 
-\item{missing}{What to do with missing or infinite values. Default: error. Allowed: 'error' or 'drop_genes' or 'drop_samples'.}
+\item{missing}{What to do with missing or infinite values. They stay if left out. Allowed: 'error' or 'drop_genes' or 'drop_samples'.}
 
 \item{log}{Replace values by log2(value + 1).}
 

@@ -42,7 +42,9 @@ searchPairs(
   missing = NULL,
   log = NULL,
   minDetected = NULL,
-  mostVariable = NULL
+  mostVariable = NULL,
+  genes = NULL,
+  sheet = NULL
 )
 }
 \arguments{
@@ -125,6 +127,10 @@ group of samples, and returns a named list of results.}
 \item{minDetected}{Keep genes that are non-zero in at least this share of samples. Allowed: a number from 0 to 1.}
 
 \item{mostVariable}{Keep this many genes with the largest variance, and all listed genes.}
+
+\item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
+
+\item{sheet}{The sheet of an xlsx file, by name or number.}
 }
 \value{
 A \linkS4class{PairModels} object, or with \code{dryRun} a \linkS4class{JobEstimate}.

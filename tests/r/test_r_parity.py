@@ -11,11 +11,11 @@ import pytest
 
 import mi3net
 from mi3net import datasets, pl, scores
+from mi3net.api.results import export, to_decoupler, to_pyscenic
 from mi3net.options import parameters
 from mi3net.r import attach, cross_validate, from_r
-from mi3net.r.calls import camel_case
 from mi3net.results.direct import DirectNetwork
-from mi3net.results.export import export, to_decoupler, to_pyscenic
+from mi3net.rlink.spelling import camel_case
 
 RENAMED = {
     "read": "readExpression",
@@ -67,6 +67,8 @@ def test_every_function_and_option_is_in_r(rscript):
     assert expected.keys() - in_r.keys() == set()
     for name, function in expected.items():
         options = {camel_case(option) for option in parameters(function).keys() - PYTHON_ONLY}
+        if name == "asIgraph":  # it converts a network as it is
+            continue
         others = {camel_case(option) for option in inspect.signature(function).parameters}
         assert options <= in_r[name], f"{name} lacks options, or gives them defaults of its own"
         assert in_r[name] - options - others <= {"groupby", "file", "width", "height"}, name

@@ -1,5 +1,6 @@
 """The ``mi3net`` command. A command's module is imported only when that command is used."""
 
+import inspect
 import os
 import sys
 import warnings
@@ -8,14 +9,16 @@ from importlib import import_module
 import click
 
 from .._version import __version__
+from ..api.table import METHODS
 from ..messages import InputError, Mi3netWarning, MissingExtraError, respelled
 
 # Name: module, and the line in the list of commands.
 COMMANDS = {
     "demo": ("examples", "Find a known network in a built-in example."),
-    "pairs": ("methods", "Find the two regulators that act together on each gene."),
-    "cmi2ni": ("methods", "Separate direct associations from indirect ones."),
-    "rank": ("methods", "Rank all regulator-target edges."),
+    **{
+        method.command: ("methods", (inspect.getdoc(method.function) or "").partition("\n")[0])
+        for method in METHODS.values()
+    },
     "evaluate": ("results", "Compare a result with a reference network."),
     "plot": ("pictures", "Draw a network, a model, cofactors or curves."),
     "export": ("results", "Write a result for another tool."),
@@ -33,7 +36,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(import_module(f".{COMMANDS[cmd_name][0]}", __name__), cmd_name)
+        home, summary = COMMANDS[cmd_name]
+        module = import_module(f".{home}", __name__)
+        return module.command(cmd_name, summary) if home == "methods" else getattr(module, cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..api.reading import read_genes
 from ..files import check_output
-from ..io.reading import read, read_genes
 from ..messages import InputError
 from ..options import Parameter, parameters
 
@@ -74,7 +75,7 @@ def options_of(function: Callable[..., Any], without: Container[str] = ()) -> De
         if name in _GENE_LISTS:
             for part, pick in (("column", "column"), ("set", "gene_set")):
                 picker = parameters(read_genes)[pick]
-                decorators.append(_option(Parameter(f"{name}_{part}", picker.option, None, (), picker.types)))
+                decorators.append(_option(replace(picker, name=f"{name}_{part}")))
                 FLAGS[pick] = f"--regulators-{part} or --targets-{part}"
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -83,11 +84,6 @@ def options_of(function: Callable[..., Any], without: Container[str] = ()) -> De
         return command
 
     return decorate
-
-
-def file_options() -> Decorator:
-    """How a data file is laid out."""
-    return options_of(read, without=parameters(read).keys() - {"genes", "sheet"})
 
 
 def output_option(text: str = "Write to this file, not to standard output.", **details: Any) -> Decorator:

@@ -8,12 +8,14 @@ from typing import Any
 import click
 
 from .. import scores
+from ..api import reading
+from ..api.inputs import opened
 from ..data.prepare import prepare
 from ..files import written_whole
-from ..io import reading
 from ..io.tables import ending, write_table
 from ..messages import InputError, examples
-from ..options import parameters, resolve
+from ..options import filled, parameters
+from ..settings import DataSettings
 from .arguments import FILE, check_outputs, given_for, options_of, output_option
 
 
@@ -51,9 +53,9 @@ def score(file: Path, measure: str, names: tuple[str, ...], **values: Any) -> No
     arguments = [p for p in inspect.signature(function).parameters.values() if p.kind is not p.KEYWORD_ONLY]
     if len(names) < (needed := sum(argument.default is argument.empty for argument in arguments)):
         raise InputError(f"{measure} needs at least {needed} genes.")
-    preparation = given_for(reading.read, values)
-    settings = resolve(reading.read, {"preparation": preparation}).replace(regulators=names, targets=names)
-    expression = prepare(file, settings, min_samples=3)
+    preparation = filled(reading.read, given_for(reading.read, values))
+    settings = DataSettings.of(preparation, regulators=list(names), targets=list(names))
+    expression = prepare(*opened(file, settings), min_samples=3)
     if lacking := [name for name in names if name not in expression.genes]:
         raise InputError(f"The data have no usable values of {examples(lacking)}.")
     rows = expression.values(expression.genes.get_indexer(names))

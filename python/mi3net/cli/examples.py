@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from .. import datasets, search_pairs
+from .. import datasets
+from ..api.pairs import search_pairs
 from .arguments import FILE, check_outputs, given_for, options_of, output_option
 
 
@@ -17,7 +18,7 @@ def demo() -> None:
     """Run MI3 on the nine-gene network of its paper, and show the network found beside the true one."""
     data, truth = datasets.nine_genes()
     true = truth.groupby("target")["source"].agg(set)
-    models: Any = search_pairs(data, targets=true.index, top=1)
+    models = search_pairs(data, targets=true.index, top=1)
     edges = models.network(acyclic=False).edges
     click.echo(f"MI3 on {len(data)} simulated samples of {data.shape[1]} genes, with default settings.\n")
     click.echo(f"{'target':8}{'true regulators':18}{'found':12}{'adjusted (bits)':>16}{'q-value':>10}")

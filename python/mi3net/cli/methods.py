@@ -1,25 +1,21 @@
-"""The commands ``pairs``, ``cmi2ni`` and ``rank``."""
+"""A command for each row of the table of methods."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .. import cmi2ni as find_direct
-from .. import rank_edges, search_pairs
-from ..data.sources import as_dataset
-from ..groups import by_group
-from ..io.reading import read
+from ..api.groups import by_group
+from ..api.results import as_network, export
+from ..api.table import METHODS
+from ..io.exports import check_format
 from ..messages import InputError, warn
-from ..options import resolve
+from ..options import filled
 from ..results.base import Result
-from ..results.convert import as_network
-from ..results.export import check_format, export
 from ..results.models import PairModels
-from ..results.parts import write_part
-from .arguments import FILE, check_outputs, file_options, given_for, options_of, output_option
+from .arguments import FILE, check_outputs, given_for, options_of, output_option
+from .parts import write_part
 
 _OUTPUT = (
     "Write to this file, not to standard output. The ending gives the format; .mi3net keeps the whole "
@@ -34,7 +30,9 @@ _SIDE_OUTPUTS = {
 _ASSEMBLY = ("alpha", "acyclic")
 
 
-def _command(method: Callable[..., Any], summary: str, *sides: str) -> click.Command:
+def command(name: str, summary: str) -> click.Command:
+    method, _, sides = next(row for row in METHODS.values() if row.command == name)
+
     def run(file: Path, output: tuple[Path, ...], groupby: str | None, **values: Any) -> None:
         side_paths = {side: values[side] for side in sides if values[side] is not None}
         check_outputs(
@@ -46,9 +44,7 @@ def _command(method: Callable[..., Any], summary: str, *sides: str) -> click.Com
         }
         outputs = _planned(output, writing | assembly, side_paths, grouped=groupby is not None)
         options = given_for(method, values)
-        layout = resolve(read, {name: values[name] for name in ("genes", "sheet")})
-        data = as_dataset(file, resolve(method, options).replace(genes=layout.genes, sheet=layout.sheet))
-        result = method(data, **options) if groupby is None else by_group(method, data, groupby, **options)
+        result = method(file, **options) if groupby is None else by_group(method, file, groupby, **options)
         if options.get("dry_run"):
             for group, estimate in ({"": result} if groupby is None else result).items():
                 click.echo(f"{group}: {estimate}" if group else estimate)
@@ -65,7 +61,6 @@ def _command(method: Callable[..., Any], summary: str, *sides: str) -> click.Com
         click.argument("file", type=FILE),
         output_option(_OUTPUT, multiple=True),
         *(click.option(f"--{side}", type=FILE, help=_SIDE_OUTPUTS[side]) for side in sides),
-        file_options(),
         options_of(method),
         click.option("--groupby", metavar="COLUMN", help="Run on each group of samples in this column."),
         options_of(export, without=("group", *(() if "network" in sides else _ASSEMBLY))),
@@ -79,8 +74,8 @@ def _planned(
     output: tuple[Path, ...], writing: dict[str, Any], side_paths: dict[str, Path], grouped: bool
 ) -> list[tuple[Path | None, str]]:
     """Each output and its format. Whole results go first, so that a later failure loses nothing."""
-    resolve(export, writing)
-    resolve(PairModels.network, writing)
+    filled(export, writing)
+    filled(PairModels.network, {name: writing.get(name) for name in _ASSEMBLY})
     if "network" in side_paths:
         check_format(side_paths["network"], grouped=grouped)
     if grouped and "strengths" in side_paths:
@@ -95,8 +90,8 @@ def _planned(
 
 
 def _write_network(result: Any, path: Path, assembly: dict[str, Any]) -> None:
-    def assembled(models: Result) -> Any:
-        network: Any = as_network(models, **assembly)
+    def assembled(models: Result) -> Result:
+        network = as_network(models, **assembly)
         for note in network.notes[len(models.notes) :]:
             warn(note)
         return network
@@ -105,15 +100,3 @@ def _write_network(result: Any, path: Path, assembly: dict[str, Any]) -> None:
     export(
         {name: assembled(models) for name, models in result.items()} if grouped else assembled(result), path
     )
-
-
-pairs = _command(
-    search_pairs,
-    "Find the best pairs of regulators for each target in FILE, by exhaustive search.",
-    "network",
-    "cofactors",
-)
-cmi2ni = _command(
-    find_direct, "Keep the associations in FILE that no other genes explain.", "strengths", "removed"
-)
-rank = _command(rank_edges, "Rank all regulator-target edges in FILE, with direction and sign.", "strengths")

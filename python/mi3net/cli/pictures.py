@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from .. import pl
-from .arguments import FILE, check_outputs, file_options, given_for, options_of, output_option
+from .arguments import FILE, check_outputs, given_for, options_of, output_option
 
 _CURVES = (pl.roc, pl.precision_recall)
 
@@ -33,12 +33,12 @@ def _subcommand(function: Callable[..., Any]) -> Callable[..., Any]:
         if truth is not None:
             options["truth"] = truth
         if data is not None:
-            options |= {"data": data, "genes": values["genes"], "sheet": values["sheet"]}
+            options["data"] = data
         pl.save(function(results if len(results) > 1 else results[0], **options), output)
 
     command = options_of(function)(draw)
     if "data" in inputs:
-        command = click.argument("data", type=FILE)(file_options()(command))
+        command = click.argument("data", type=FILE)(command)
     if "truth" in inputs:
         command = click.option(
             "--truth", type=FILE, required=function in _CURVES, help="The reference edges."

@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from .. import evaluation
+from ..api import evaluation, results
 from ..io.tables import write_table
-from ..results import export as exports
-from ..results.parts import PARTS, write_part
 from .arguments import FILE, check_outputs, given_for, options_of, output_option
+from .parts import PARTS, write_part
 
 
 @click.command()
@@ -31,10 +30,10 @@ def evaluate(result: Path, truth: Path, output: Path | None, **values: Any) -> N
 @click.command()
 @click.argument("result", type=FILE)
 @output_option()
-@options_of(exports.export)
+@options_of(results.export)
 def export(result: Path, output: Path | None, **values: Any) -> None:
     """Write RESULT for decoupler, pySCENIC, BEELINE, DREAM or Cytoscape, or as a plain table."""
-    exports.export(result, output or sys.stdout, **given_for(exports.export, values))
+    results.export(result, output or sys.stdout, **given_for(results.export, values))
 
 
 @click.command()

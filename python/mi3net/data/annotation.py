@@ -1,6 +1,5 @@
 """Sample tables and probe maps, joined to the data by name."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..messages import InputError, examples
+from ..settings import DataSettings
 from .expression import Dataset, table_column
 from .names import mask_or_names, near_miss
 from .sources import as_text, numbered
@@ -18,10 +18,6 @@ _NO_SYMBOL = ["", "---", "-", "nan", "<NA>", "N/A", "#N/A", "NA"]
 
 
 def as_table(table: Any, option: str) -> pd.DataFrame:
-    if isinstance(table, str | os.PathLike):
-        from ..io.reading import read_table
-
-        return read_table(table)
     if isinstance(table, Mapping):
         is_flat = all(map(pd.api.types.is_scalar, table.values()))
         try:
@@ -88,7 +84,7 @@ def _unmatched_samples(absent: pd.Index, samples: pd.Index, rows: pd.Index) -> I
     )
 
 
-def chosen_samples(dataset: Dataset, settings: Any) -> tuple[pd.DataFrame, np.ndarray]:
+def chosen_samples(dataset: Dataset, settings: DataSettings) -> tuple[pd.DataFrame, np.ndarray]:
     """The table of all samples, with the columns of ``sample_table``, and which of them ``samples`` keeps."""
     table, names = dataset.sample_table, dataset.sample_table.index
     extra = None
@@ -112,7 +108,7 @@ def chosen_samples(dataset: Dataset, settings: Any) -> tuple[pd.DataFrame, np.nd
     return table, keep
 
 
-def gene_symbols(dataset: Dataset, settings: Any) -> pd.Index | None:
+def gene_symbols(dataset: Dataset, settings: DataSettings) -> pd.Index | None:
     """Each row's gene, or empty text where it has none. None if the rows are genes already."""
     if settings.probe_map is not None:
         return _mapped(as_table(settings.probe_map, "probe_map"), dataset, settings.gene_symbols)

@@ -1,16 +1,33 @@
 """The sample table as a design: strata, shuffles, half-samples and covariates."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..messages import InputError, examples
-from .expression import Expression
+from ..settings import JobSettings
+from .expression import Design, Expression
 
 SAMPLES_PER_BIN = 10
 MOST_BINS = 50
 _MOST_NUMBERED_LABELS = 1000
+
+
+def with_design(expression: Expression, settings: JobSettings) -> Expression:
+    """The expression, with the design that the settings and the sample table describe."""
+    donor = settings.donor
+    if donor is not None and not settings.subsamples:
+        expression.notes.warn(
+            "donor only shapes half-samples, and subsamples is 0. To remove an effect, name it in covariates."
+        )
+    design = Design(
+        covariate_basis(expression, settings.covariates),
+        stratum_codes(expression, settings.strata),
+        np.arange(expression.n_samples) if donor is None else _labels(expression.column(donor)),
+    )
+    return replace(expression, design=design)
 
 
 def _is_measurement(column: pd.Series) -> bool:

@@ -23,6 +23,27 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class Design:
+    """What is known about the samples that is not regulation."""
+
+    # Samples by degrees of freedom: orthonormal, centred columns that span the covariates.
+    basis: np.ndarray
+    # A code for each sample. Shuffles and half-samples stay within one code.
+    strata: np.ndarray
+    # A code for each sample. Samples with different codes are independent.
+    units: np.ndarray
+
+    @property
+    def rank(self) -> int:
+        """The degrees of freedom that ``remove`` takes, besides the mean."""
+        return self.basis.shape[1]
+
+    def remove(self, rows: np.ndarray) -> np.ndarray:
+        """Rows of genes by samples, less what the covariates explain."""
+        return rows - (rows @ self.basis) @ self.basis.T
+
+
+@dataclass(frozen=True)
 class Expression:
     """Finite values of the genes that a job uses. Names are unique and sorted, and no gene is constant.
 
@@ -38,6 +59,8 @@ class Expression:
     regulators: np.ndarray
     targets: np.ndarray
     given: int | None = None
+    # The driver fills this in before a method sees the data.
+    design: Design = field(default_factory=lambda: Design(np.empty((0, 0)), np.empty(0), np.empty(0)))
     # Names left out, by reason.
     dropped: dict[str, list[str]] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)

@@ -1,6 +1,5 @@
 """Names given by the user, matched to those in the data, with the likely cause where they differ."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -37,16 +36,6 @@ _NEAR_MISSES = {
         r"\W", ".", re.sub(r"^X(?=\d)", "", name)
     ),
 }
-
-
-def gene_lists(settings: Any) -> dict[str, list[str]]:
-    """Those of regulators, targets and given that are set."""
-    lists = {option: getattr(settings, option, None) for option in ("regulators", "targets", "given")}
-    return {
-        option: [names] if isinstance(names, str) else list(names)
-        for option, names in lists.items()
-        if names is not None
-    }
 
 
 def id_type(names: Iterable[str]) -> str | None:
@@ -115,10 +104,6 @@ def _other_ids(listed: pd.Index, known: pd.Index) -> str:
 
 def mask_or_names(option: str, choice: Any, table: pd.DataFrame, kind: str) -> np.ndarray | list[str]:
     """A choice of samples or genes: names, a mask, a true/false column, or 'column=value,value'."""
-    if isinstance(choice, os.PathLike):
-        from ..io.reading import read_genes
-
-        return read_genes(choice)
     if isinstance(choice, str):
         if choice in table.columns:
             return _true_rows(option, table[choice])

@@ -1,15 +1,13 @@
-"""From any source and a job's settings to the checked ``Expression`` of the genes that the job uses."""
-
-from typing import Any
+"""From a dataset and a job's settings to the checked ``Expression`` of the genes that the job uses."""
 
 import numpy as np
 import pandas as pd
 
 from ..messages import InputError, examples
-from .expression import Expression
-from .names import are_gene_ids, gene_lists
+from ..settings import DataSettings
+from .expression import Dataset, Expression
+from .names import are_gene_ids
 from .scale import scale_warning
-from .sources import as_dataset
 from .steps import MULTIPLE, Steps
 
 _REASONS = {
@@ -19,10 +17,12 @@ _REASONS = {
 }
 
 
-def prepare(data: Any, settings: Any, *, min_samples: int = 5, wants_log: bool = False) -> Expression:
+def prepare(
+    dataset: Dataset, settings: DataSettings, *, min_samples: int = 5, wants_log: bool = False
+) -> Expression:
     """``wants_log`` says that the method uses values as they are, so that their scale matters."""
-    steps = Steps.start(as_dataset(data, settings), settings)
-    lists = gene_lists(settings)
+    steps = Steps.start(dataset, settings)
+    lists = settings.gene_lists()
     listed = [name for names in lists.values() for name in names]
     _narrow_to_lists(steps, lists, listed)
     _check_sample_count(steps, min_samples)

@@ -1,6 +1,5 @@
 """Whatever the user holds, as a ``Dataset``. Values are not copied, and those on disk stay there."""
 
-import os
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -8,30 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..io.reading.words import GENE_FACT
 from ..messages import InputError, examples
 from .expression import Dataset
+from .words import GENE_FACT
 
 _GENE_TABLES = ("fData", "fdata", "featureData", "feature_data", "features")
 _SAMPLE_TABLES = ("pData", "pdata", "phenoData", "pheno_data", "phenotype_data", "samples")
 
 
-def as_dataset(data: Any, settings: Any = None) -> Dataset:
-    """Of ``settings``, ``layer`` and ``use_raw`` choose the matrix; the rest helps to orient a file."""
+def as_dataset(data: Any, layer: str | None = None, use_raw: bool = False) -> Dataset:
+    """A Python object's values and labels. ``layer`` and ``use_raw`` choose among an AnnData's matrices."""
     if isinstance(data, Dataset):
         return data
-    layer, use_raw = getattr(settings, "layer", None), getattr(settings, "use_raw", False)
-    if isinstance(data, str | os.PathLike):
-        from ..io.reading.dataset import dataset_for
-
-        return dataset_for(data, settings)
     if _is_instance(data, "anndata", "AnnData"):
         return _from_anndata(data, layer, use_raw)
-    if type(data).__module__.startswith("rpy2"):
-        from ..r.convert import to_dataset
-
-        refuse_matrix_choice("an R object", None, use_raw)
-        return to_dataset(data, layer)
     refuse_matrix_choice(f"a {type(data).__name__}", layer, use_raw)
     if isinstance(data, pd.DataFrame):
         return _from_frame(data)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..messages import InputError, Notes, examples
+from ..settings import DataSettings
 from .annotation import GENE_COLUMN, chosen_samples, gene_symbols
 from .expression import Dataset
 from .names import mask_or_names, unmatched_genes
@@ -21,7 +21,7 @@ MULTIPLE = "///"  # joins the symbols of a probe that measures several genes
 class Steps:
     """Narrows a selection step by step, and keeps a record of what is left out."""
 
-    settings: Any
+    settings: DataSettings
     selection: Selection
     probes_are_mapped: bool
     collapse: str | None
@@ -29,7 +29,7 @@ class Steps:
     dropped: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def start(cls, dataset: Dataset, settings: Any) -> "Steps":
+    def start(cls, dataset: Dataset, settings: DataSettings) -> "Steps":
         """The chosen samples, and all genes with their symbols."""
         n_samples, n_genes = dataset.matrix.shape
         if not n_samples or not n_genes:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from ..data.expression import Expression
 from ..data.memory import check_memory
 from ..messages import InputError, tell
-from ..options import Settings
+from ..settings import JobSettings
 
 # A job estimated to take longer says so before it starts.
 LONG_SECONDS = 30
@@ -60,7 +60,7 @@ def resident_bytes(expression: Expression) -> int:
     return _PROGRAM_BYTES + sum(part.nbytes for part in parts)
 
 
-def admit(estimate: Estimate, settings: Settings, remedy: str) -> None:
+def admit(estimate: Estimate, settings: JobSettings, remedy: str) -> None:
     """Refuse a job that is too large, with ``remedy`` (the ways to shrink it), and announce a long one."""
     if estimate.seconds > settings.max_hours * 3600:
         raise InputError(

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from .. import interrupt
 from ..data.expression import Expression
 from ..messages import InputError
-from ..options import Settings
+from ..settings import JobSettings
 from .checkpoint import Checkpoint
 from .progress import progress_meter
 
@@ -58,7 +58,7 @@ class Runner:
     resumes anywhere. While a runner is open, BLAS uses one thread per caller.
     """
 
-    def __init__(self, method: str, expression: Expression, settings: Settings) -> None:
+    def __init__(self, method: str, expression: Expression, settings: JobSettings) -> None:
         self._progress = settings.progress
         self._stages: Counter[str] = Counter()
         self._job = (method, expression, settings)

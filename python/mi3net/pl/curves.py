@@ -3,13 +3,15 @@
 from itertools import cycle
 from typing import Any, Unpack
 
-from ..evaluation import Comparison, Directed, Scope
-from ..options import Settings, documented, resolve
-from ..results.convert import Choice, as_network, edges_of
+from ..api.evaluation import Directed, Scope
+from ..api.results import as_network
+from ..common_options import Choice
+from ..methods.evaluation import Agreement
+from ..options import checked
 from . import style
 
 
-@documented
+@checked
 def roc(
     net: Any,
     truth: Any,
@@ -20,7 +22,7 @@ def roc(
     **choice: Unpack[Choice],
 ) -> Any:
     """The ROC curve of a network, or of each in a dictionary or list, scored as ``evaluate`` scores it."""
-    comparisons = _compare(net, truth, resolve(roc, locals()), choice)
+    comparisons = _compare(net, truth, directed, scope, choice)
     from sklearn.metrics import roc_curve
 
     ax = style.axes(ax, (4.8, 4.6))
@@ -32,7 +34,7 @@ def roc(
     return ax
 
 
-@documented
+@checked
 def precision_recall(
     net: Any,
     truth: Any,
@@ -43,7 +45,7 @@ def precision_recall(
     **choice: Unpack[Choice],
 ) -> Any:
     """Precision against recall for a network, or for each in a dictionary or list. The area is ``aupr``."""
-    comparisons = _compare(net, truth, resolve(precision_recall, locals()), choice)
+    comparisons = _compare(net, truth, directed, scope, choice)
     from sklearn.metrics import precision_recall_curve
 
     ax = style.axes(ax, (4.8, 4.6))
@@ -60,19 +62,20 @@ def precision_recall(
     return ax
 
 
-def _compare(nets: Any, truth: Any, settings: Settings, choice: Choice) -> dict[str, Comparison]:
+def _compare(
+    nets: Any, truth: Any, directed: bool | None, scope: str | None, choice: Choice
+) -> dict[str, Agreement]:
     reference = as_network(truth)
     networks = {
-        label: as_network(net, **choice) for label, net in style.labelled(nets, settings.group).items()
+        label: as_network(net, **choice) for label, net in style.labelled(nets, choice["group"]).items()
     }
-    directed = settings.directed
     if directed is None:  # curves on one pair of axes answer one question
-        directed = all(edges_of(network)[1] for network in (*networks.values(), reference))
-    return {label: Comparison(net, reference, directed, settings.scope) for label, net in networks.items()}
+        directed = all(network.directed for network in (*networks.values(), reference))
+    return {label: Agreement(net, reference, directed, scope) for label, net in networks.items()}
 
 
 def _draw(
-    ax: Any, comparisons: dict[str, Comparison], curves: dict[str, Any], area: str, drawstyle: str
+    ax: Any, comparisons: dict[str, Agreement], curves: dict[str, Any], area: str, drawstyle: str
 ) -> list[tuple[Any, str]]:
     entries = []
     looks = zip(cycle(style.SERIES), cycle(["-", "--", "-.", ":"]))

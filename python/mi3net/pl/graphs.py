@@ -5,12 +5,13 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from ..common_options import Names
-from ..evaluation import Comparison, Directed
+from ..api.evaluation import Directed
+from ..api.results import as_models, as_network
+from ..common_options import Choice, Group, Names
+from ..io.exports import strongest
 from ..messages import InputError, examples
-from ..options import Option, documented, resolve
-from ..results.convert import Choice, Group, as_models, as_network, edges_of
-from ..results.export import strongest
+from ..methods.evaluation import Agreement
+from ..options import Option, checked
 from . import style
 from .positions import positions
 
@@ -32,7 +33,7 @@ _ARROW = np.array([(0, 0), (-1, 0.4), (-1, -0.4), (0, 0)])
 _BAR = np.array([(0, 0.65), (-0.25, 0.65), (-0.25, -0.65), (0, -0.65), (0, 0.65)])
 
 
-@documented
+@checked
 def network(
     net: Any,
     truth: Any = None,
@@ -50,23 +51,22 @@ def network(
     Given ``truth``, true edges are solid and false ones dashed, and the edges that were missed among the
     drawn genes lie behind in pale grey.
     """
-    settings = resolve(network, locals())
     net = as_network(net, **choice)
-    edges, has_direction = edges_of(net)
-    if settings.genes is not None:
-        edges = edges[edges["source"].isin(settings.genes) | edges["target"].isin(settings.genes)]
+    edges, has_direction = net.edges, net.directed
+    if genes is not None:
+        edges = edges[edges["source"].isin(genes) | edges["target"].isin(genes)]
         if edges.empty:
-            raise InputError(f"No edge has any of the genes {examples(settings.genes)}.")
-    drawn = strongest(edges, settings.top_edges).astype({"source": str, "target": str})
+            raise InputError(f"No edge has any of the genes {examples(genes)}.")
+    drawn = strongest(edges, top_edges).astype({"source": str, "target": str})
     drawn = drawn[drawn["source"] != drawn["target"]]  # references have self-loops
     missed = None
     if truth is not None and len(drawn):
-        comparison = Comparison(net, truth, settings.directed)
+        comparison = Agreement(net, as_network(truth), directed)
         drawn = drawn.assign(verdict=comparison.verdicts(drawn))
         missed = comparison.missed([*drawn["source"], *drawn["target"]])
-        missed = missed if len(missed) <= settings.top_edges else None  # they would bury the network
+        missed = missed if len(missed) <= top_edges else None  # they would bury the network
     ax = style.axes(ax, (7.5, 7.5))
-    _draw(ax, drawn, has_direction, settings.labels, missed)
+    _draw(ax, drawn, has_direction, labels, missed)
     title = _count(len(drawn), len(edges))
     if "verdict" in drawn:
         title += (
@@ -76,7 +76,7 @@ def network(
     return ax
 
 
-@documented
+@checked
 def cofactor_network(
     models: Any,
     *,
@@ -90,14 +90,13 @@ def cofactor_network(
 
     The edges of ``given``, which reach every target, are left out.
     """
-    settings = resolve(cofactor_network, locals())
-    models = as_models(models, settings.group)
+    models = as_models(models, group)
     edges = models.edges()
-    edges = edges[edges["source"].isin(models.cofactors()["regulator"].head(settings.top))]
+    edges = edges[edges["source"].isin(models.cofactors()["regulator"].head(top))]
     edges = edges.sort_values("rank", kind="stable").drop_duplicates(["source", "target"])
-    drawn = strongest(edges, settings.top_edges)
+    drawn = strongest(edges, top_edges)
     ax = style.axes(ax, (7.5, 7.5))
-    _draw(ax, drawn, True, settings.labels, None)
+    _draw(ax, drawn, True, labels, None)
     given = models.params.get("given")
     kind = f"Cofactors of {style.short(given)}" if given else "Most often chosen regulators"
     style.describe(ax, f"{kind} and their targets\n{_count(len(drawn), len(edges))}")

@@ -1,21 +1,23 @@
 """What a picture of one pair model needs beyond its row, taken from the data again."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import pandas as pd
 
+from ..api.inputs import opened
+from ..api.pairs import search_pairs
 from ..common_options import Preparation
 from ..data.annotation import chosen_samples
 from ..data.expression import table_column
 from ..data.prepare import prepare
-from ..data.sources import as_dataset, as_text
-from ..io.reading import read
+from ..data.sources import as_text
 from ..messages import InputError, examples, warn
-from ..methods.pairs import search_pairs
-from ..options import resolve
-from ..results.convert import is_whole
+from ..options import filled
 from ..results.models import PairModels
+from ..settings import DataSettings
 
 # These choose among genes, and the model's three are chosen already.
 _GENE_FILTERS = ("keep_genes", "min_detected", "most_variable")
@@ -24,7 +26,7 @@ _TOLERANCE = 1e-4
 
 
 def model_detail(
-    models: PairModels, row: pd.Series, data: Any, preparation: Mapping[str, Any], layout: Mapping[str, Any]
+    models: PairModels, row: pd.Series, data: Any, preparation: Mapping[str, Any]
 ) -> tuple[pd.DataFrame, float]:
     """The values of regulator 1, regulator 2 and the target, and the regulators' mutual information."""
     from ..scores import mutual_information
@@ -32,24 +34,27 @@ def model_detail(
     genes = [row["regulator_1"], row["regulator_2"], row["target"]]
     repeated = (*Preparation.__annotations__, *_MEASURE)
     options = {name: models.params.get(name) for name in repeated}
-    options |= {name: value for name, value in preparation.items() if value is not None}
+    if not isinstance(data, str | PathLike):
+        options |= {"genes": None, "sheet": None}
+    options |= {
+        name: value for name, value in preparation.items() if value is not None and value is not False
+    }
     options |= dict.fromkeys(_GENE_FILTERS) | {"regulators": genes[:2], "targets": genes[2:]}
-    settings = resolve(search_pairs, options)
-    of_file = resolve(read, layout)
-    dataset = as_dataset(data, settings.replace(genes=of_file.genes, sheet=of_file.sheet))
+    options = filled(search_pairs, options)
+    dataset, settings = opened(data, DataSettings.of(options))
     if "groupby" in models.params:
         table, keep = chosen_samples(dataset, settings)
         groups = as_text(table_column(table, models.params["groupby"], "sample"))
-        settings = settings.replace(samples=keep & (groups == models.params["group"]))
+        settings = replace(settings, samples=keep & (groups == models.params["group"]))
     expression = prepare(dataset, settings)
     positions = expression.genes.get_indexer(genes)
     if (positions < 0).any():
         raise InputError(f"The data lack usable values of {examples(pd.Index(genes)[positions < 0])}.")
     values = expression.values(positions)
-    measure = {name: getattr(settings, name) for name in _MEASURE}
+    measure = {name: options[name] for name in _MEASURE}
     measure["estimator"] = models.params.get("estimator", "kernel")
     found, between = (mutual_information(values[0], values[other], **measure) for other in (2, 1))
-    if is_whole(models) and abs(found - row["mi_1"]) > _TOLERANCE:
+    if models._is_whole and abs(found - row["mi_1"]) > _TOLERANCE:
         warn(
             f"These are not the values that were searched: {genes[2]!r} and {genes[0]!r} share {found:.4f} "
             f"{models.unit} in these {expression.n_samples:,} samples, and {row['mi_1']:.4f} in the search's "

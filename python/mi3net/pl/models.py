@@ -6,10 +6,10 @@ from typing import Annotated, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from ..common_options import Preparation
+from ..api.results import as_models
+from ..common_options import Group, Preparation
 from ..messages import InputError, examples
-from ..options import Option, documented, resolve
-from ..results.convert import Group, as_models
+from ..options import Option, checked
 from ..results.models import PairModels
 from . import style
 from .model_values import model_detail
@@ -19,7 +19,7 @@ _MOST_VECTOR_POINTS = 3000
 _ALPHA = 0.05
 
 
-@documented
+@checked
 def model(
     models: Any,
     data: Any,
@@ -28,24 +28,20 @@ def model(
     rank: Annotated[int, Option("Which of the target's models.", at_least=1)] = 1,
     as_ranks: Annotated[bool, Option("Show ranks in place of values, which suits skewed genes.")] = False,
     group: Group = None,
-    genes: str | None = None,
-    sheet: str | int | None = None,
     ax: Any = None,
     **preparation: Unpack[Preparation],
 ) -> Any:
     """One model: the target over its two regulators, beside the information triangle (MI3 paper, Figure 4).
 
     ``data`` is what was searched. The search's recorded options, such as ``layer`` and ``log``, apply again;
-    ``samples``, ``sample_table`` and ``probe_map`` are not recorded, so repeat them. For a file, ``genes``
-    and ``sheet`` are those of ``read``. ``ax`` is two axes.
+    ``samples``, ``sample_table`` and ``probe_map`` are not recorded, so repeat them. ``ax`` is two axes.
     """
-    settings = resolve(model, locals())
-    models = as_models(models, settings.group)
-    row = _chosen_model(models, settings.target, settings.rank)
-    values, between = model_detail(models, row, data, preparation, {"genes": genes, "sheet": sheet})
+    models = as_models(models, group)
+    row = _chosen_model(models, target, rank)
+    values, between = model_detail(models, row, data, preparation)
     left, right = ax = style.axes(ax, (9.5, 4.4), panels=2)
     names = [style.short(name) for name in values]
-    first, second, target_values = (values.rank() if settings.as_ranks else values).to_numpy().T
+    first, second, target_values = (values.rank() if as_ranks else values).to_numpy().T
     low, high = np.quantile(target_values, [0.02, 0.98])
     dots = left.scatter(
         first,
@@ -57,7 +53,7 @@ def model(
         rasterized=len(values) > _MOST_VECTOR_POINTS,
         **({"vmin": low, "vmax": high} if low < high else {}),
     )
-    x, y, colour = (_with_unit(name, "rank" * settings.as_ranks) for name in names)
+    x, y, colour = (_with_unit(name, "rank" * as_ranks) for name in names)
     left.figure.colorbar(dots, ax=left, extend="both", aspect=30).set_label(colour, **style.literal())
     style.describe(left, f"{names[2]} over its regulators", x, y)
     _triangle(right, names, row, between, models.unit)
@@ -106,7 +102,7 @@ def _triangle(ax: Any, names: list[str], row: pd.Series, between: float, unit: s
     style.describe(ax, f"{_with_unit('Mutual information', unit)}\nscore {row['score']:.2f}{test}")
 
 
-@documented
+@checked
 def information(
     models: Any,
     *,
@@ -121,10 +117,7 @@ def information(
     Above the line, two regulators tell more together than apart. With a dictionary or list of results, an
     ellipse marks each one's mean and standard deviations.
     """
-    settings = resolve(information, locals())
-    results = {
-        label: as_models(one, settings.group) for label, one in style.labelled(models, settings.group).items()
-    }
+    results = {label: as_models(one, group) for label, one in style.labelled(models, group).items()}
     units = {result.unit for result in results.values()} - {""}
     if len(units) > 1:
         raise InputError("The results differ in unit, so they cannot share axes.")
@@ -159,14 +152,14 @@ def information(
     style.describe(ax, f"{total:,} models", x, y)
     if len(entries) > 1:
         style.legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0.1)
-    best = _best_first(table).drop_duplicates("target").head(0 if others else settings.labels)
+    best = _best_first(table).drop_duplicates("target").head(0 if others else labels)
     if len(best):
         points = best[["correlative", "coordinative"]].to_numpy()
         style.place_labels(ax, points, list(best["target"]), np.full(len(best), 2), np.full(len(best), 8))
     return ax
 
 
-@documented
+@checked
 def cofactors(
     models: Any,
     *,
@@ -178,9 +171,8 @@ def cofactors(
 
     The q-values that colour the bars test the information that a cofactor adds, not its count.
     """
-    settings = resolve(cofactors, locals())
-    models = as_models(models, settings.group)
-    counts = models.cofactors().head(settings.top)
+    models = as_models(models, group)
+    counts = models.cofactors().head(top)
     ax = style.axes(ax, (6, 1.6 + 0.22 * len(counts)))
     from matplotlib.patches import Patch
 

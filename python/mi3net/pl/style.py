@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..api.results import loaded
 from ..files import PathName, check_output, written_whole
 from ..messages import InputError, require
-from ..results.convert import loaded
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"

@@ -16,9 +16,10 @@ from typing import Any
 
 from .._version import __version__
 from ..messages import InputError, Mi3netWarning, MissingExtraError, logger
-from . import wire
-from .calls import call, in_r_words
-from .matrices import callers_reader
+from ..rlink import wire
+from ..rlink.matrices import callers_reader
+from ..rlink.spelling import in_r_words
+from .calls import call
 
 # R and Python both get to look for Ctrl-C this often.
 _POLL_SECONDS = 0.1

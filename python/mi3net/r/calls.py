@@ -2,29 +2,12 @@
 
 import math
 import re
-from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
-import mi3net
-
-from ..messages import InputError, respelled
+from ..messages import InputError
 from ..options import parameters
-
-_WITH_OPTIONS = (
-    "search_pairs",
-    "cmi2ni",
-    "rank_edges",
-    "evaluate",
-    "read_genes",
-    "datasets.gates",
-    "results.export:export",
-    "r.cross_validate",
-)
-
-
-def camel_case(name: str) -> str:
-    return re.sub(r"_([a-z])", lambda match: match[1].upper(), name)
+from ..rlink.spelling import camel_case, in_r_words
 
 
 def snake_case(name: str) -> str:
@@ -32,24 +15,16 @@ def snake_case(name: str) -> str:
 
 
 def public(name: str) -> Any:
-    """The package's object of this name, such as "cmi2ni", "scores.mi3" or "groups:stack"."""
+    """The package's object of this name, such as "cmi2ni", "scores.mi3" or "results.base:stack"."""
     module, _, attribute = name.rpartition(":")
     return resolve_name(f"mi3net.{module}:{attribute}" if module else f"mi3net:{attribute}")
-
-
-@cache
-def _snake_names() -> frozenset[str]:
-    return frozenset(mi3net.__all__).union(*(parameters(public(name)) for name in _WITH_OPTIONS))
-
-
-def in_r_words(text: str) -> str:
-    """The text with options and functions spelled as R users type them."""
-    return respelled(text, lambda word: camel_case(word) if word in _snake_names() else word)
 
 
 def call(name: str, arguments: list[Any], options: dict[str, Any]) -> Any:
     """Call a function of the package, or a method of the first argument if the name starts with a dot."""
     function = getattr(arguments.pop(0), name[1:]) if name.startswith(".") else public(name)
+    if name == "by_group":
+        arguments[0] = public(arguments[0])
     given = {snake_case(key): _option(key, value) for key, value in options.items() if value is not None}
     return function(*arguments, **given)
 

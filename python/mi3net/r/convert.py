@@ -1,31 +1,26 @@
-"""R's objects and files as data for the methods, and results as R objects."""
+"""Results and tables between Python and the R session that it hosts."""
 
-import os
-from dataclasses import replace
-from functools import partial
+import atexit
+from functools import cache
 from typing import Any
 
-from ..data.expression import Dataset
-from ..files import PathName
-from . import session
-from .matrices import MatrixInR, callers_reader
+from ..rlink import session
+from . import bridge
 
 
-def to_dataset(data: Any, layer: str | None = None) -> Dataset:
-    """A live R matrix, data frame or Bioconductor object. Its values are fetched when they are used."""
-    return session.call(".asData", data, layer)
-
-
-def read_rdata(path: PathName, layer: str | None = None) -> Dataset:
-    """The expression data in an .rds or .rda file, in memory."""
-    dataset = callers_reader.get(partial(session.call, ".readRData"))(os.fspath(path), layer)
-    if not isinstance(dataset.matrix, MatrixInR):
-        return dataset
-    return replace(dataset, matrix=dataset.matrix[:, :])
+@cache  # R holds only a pointer to it
+def _host() -> Any:
+    """Let R's functions call this Python."""
+    r = session.interface()
+    atexit.register(_host.cache_clear)  # while rpy2 can still release it
+    exchange = r.rternalize(lambda message: session.node_to_r(bridge.exchange(session.node_from_r(message))))
+    r.baseenv["options"](**{"mi3net.host": exchange})
+    return exchange
 
 
 def to_r(value: Any) -> Any:
     """A result as an S4 object, a table as a data frame, an AnnData as a SummarizedExperiment."""
+    _host()
     converted = session.to_r(value)
     from rpy2 import robjects
 
@@ -43,4 +38,5 @@ def attach() -> None:
 
     They then run on this Python's mi3net, without reticulate. The R package need not be installed.
     """
+    _host()
     session.call(".attachTo", session.package())

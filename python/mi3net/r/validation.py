@@ -1,7 +1,7 @@
 """Compare our pair scores with another implementation's, and find the conventions that fit them best."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal, Unpack
 
@@ -10,13 +10,15 @@ import pandas as pd
 
 from .. import common_options as common
 from .. import scores
+from ..api.inputs import opened, table_from
 from ..data.annotation import as_table
 from ..data.prepare import prepare
 from ..data.sources import as_text
 from ..estimators.transforms import NATS_PER
 from ..messages import InputError, examples
-from ..options import Option, Settings, documented, parameters, resolve
-from . import session
+from ..options import Option, checked, parameters
+from ..rlink import session
+from ..settings import DataSettings
 from .convert import from_r
 
 _GENES = ["target", "regulator_1", "regulator_2"]
@@ -65,7 +67,7 @@ class CrossValidation:
         )
 
 
-@documented
+@checked
 def cross_validate(
     data: Any,
     reference: Any,
@@ -89,9 +91,11 @@ def cross_validate(
     two regulators, and returns their score. Every transform and unit is tried with each bandwidth rule (for
     dMI3, each number of bins). If no rule agrees, a fixed bandwidth is fitted too.
     """
-    settings = resolve(cross_validate, locals())
-    compare = _from_function if callable(reference) else _from_table
-    models, values = compare(data, reference, settings)
+    settings, random = DataSettings.of(preparation), np.random.default_rng(rng)
+    if callable(reference):
+        models, values = _from_function(data, reference, settings, n_models, random)
+    else:
+        models, values = _from_table(data, _reference_table(reference, score, n_models, random), settings)
     expected = models["reference"].to_numpy()
     if not np.isfinite(expected).all():
         raise InputError(
@@ -99,11 +103,11 @@ def cross_validate(
         )
 
     def ours(count: int | None = None, **options: Any) -> np.ndarray:
-        function = getattr(scores, settings.score)
+        function = getattr(scores, score)
         return np.array([function(*genes, unit="bits", **options) for genes in values[:count]])
 
-    declared = parameters(getattr(scores, settings.score))
-    smoothing = "bins" if settings.score == "dmi3" else "bandwidth"
+    declared = parameters(getattr(scores, score))
+    smoothing = "bins" if score == "dmi3" else "bandwidth"
     own = declared[smoothing]
     choices = own.choices or range(int(own.option.at_least or 0), int(own.option.at_most or 0) + 1)
     tried: dict[tuple[str, Any, str], np.ndarray] = {}
@@ -111,23 +115,21 @@ def cross_validate(
         for choice in choices:
             bits = ours(None, transform=transform, **{smoothing: choice})
             tried |= {(transform, choice, unit): _in_unit(bits, unit) for unit in NATS_PER}
-    if smoothing == "bandwidth" and all(
-        np.abs(one - expected).max() > settings.tolerance for one in tried.values()
-    ):
+    if smoothing == "bandwidth" and all(np.abs(one - expected).max() > tolerance for one in tried.values()):
         for transform in declared["transform"].choices:
             for width, unit in _fitted_widths(partial(ours, transform=transform), expected):
                 tried[transform, width, unit] = _in_unit(ours(transform=transform, bandwidth=width), unit)
 
     rows: dict[tuple[str, Any, str], dict[str, Any]] = {
         key: dict(zip(("transform", smoothing, "unit"), key, strict=True))
-        | _agreement(found, expected, settings)
+        | _agreement(found, expected, tolerance)
         for key, found in tried.items()
     }
     order = sorted(rows, key=lambda key: rows[key]["rms_error"])
     # The defaults of the score functions are the paper's definitions.
     paper, best = (declared["transform"].default, own.default, "bits"), order[0]
     return CrossValidation(
-        settings.score,
+        score,
         rows[paper],
         rows[best],
         pd.DataFrame([rows[key] for key in order]),
@@ -139,14 +141,14 @@ def _in_unit(bits: np.ndarray, unit: str) -> np.ndarray:
     return bits * NATS_PER["bits"] / NATS_PER[unit]
 
 
-def _agreement(found: np.ndarray, expected: np.ndarray, settings: Settings) -> dict[str, Any]:
+def _agreement(found: np.ndarray, expected: np.ndarray, tolerance: float) -> dict[str, Any]:
     errors = np.abs(found - expected)
     ranks = pd.DataFrame({"found": found, "expected": expected})
     return {
         "rms_error": float(np.sqrt(np.mean(errors**2))),
         "max_error": float(errors.max()),
         "rank_correlation": float(ranks.corr("spearman").iloc[0, 1]),
-        "agrees": bool(errors.max() <= settings.tolerance),
+        "agrees": bool(errors.max() <= tolerance),
     }
 
 
@@ -166,33 +168,40 @@ def _fitted_widths(ours: Scorer, expected: np.ndarray) -> Iterator[tuple[float, 
         yield float(f"{fit.x[0]:.8g}"), unit
 
 
-def _from_table(data: Any, reference: Any, settings: Settings) -> tuple[pd.DataFrame, list[np.ndarray]]:
-    table = as_table(from_r(reference) if session.is_r(reference) else reference, "reference")
-    column = settings.score if settings.score in table else "score"
+def _reference_table(reference: Any, score: str, n_models: int, random: np.random.Generator) -> pd.DataFrame:
+    table = as_table(from_r(reference) if session.is_r(reference) else table_from(reference), "reference")
+    column = score if score in table else "score"
     if not {*_GENES, column} <= set(table.columns) or table.empty:
         raise InputError(
-            f"The reference needs rows with the columns {examples([*_GENES, settings.score])} (or 'score'), "
+            f"The reference needs rows with the columns {examples([*_GENES, score])} (or 'score'), "
             f"but it has {len(table):,} rows and the columns {examples(table.columns, 12)}."
         )
-    if len(table) > settings.n_models:
-        table = table.sample(settings.n_models, random_state=np.random.default_rng(settings.rng))
+    if len(table) > n_models:
+        table = table.sample(n_models, random_state=random)
     models = pd.DataFrame({name: as_text(table[name]) for name in _GENES})
-    names = list(np.unique(models))
-    expression = prepare(data, settings.replace(regulators=names, targets=names))
+    return models.assign(reference=pd.to_numeric(table[column], errors="coerce").to_numpy(float))
+
+
+def _from_table(
+    data: Any, models: pd.DataFrame, settings: DataSettings
+) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    names = list(np.unique(models[_GENES]))
+    expression = prepare(*opened(data, replace(settings, regulators=names, targets=names)))
     if unknown := [name for name in names if name not in expression.genes]:
         raise InputError(
             f"The reference scores genes that are constant or not in the data: {examples(unknown)}."
         )
-    values = [expression.values(expression.genes.get_indexer(genes)) for genes in models.to_numpy()]
-    return models.assign(reference=pd.to_numeric(table[column], errors="coerce").to_numpy(float)), values
+    values = [expression.values(expression.genes.get_indexer(genes)) for genes in models[_GENES].to_numpy()]
+    return models, values
 
 
-def _from_function(data: Any, reference: Any, settings: Settings) -> tuple[pd.DataFrame, list[np.ndarray]]:
-    expression = prepare(data, settings)
+def _from_function(
+    data: Any, reference: Any, settings: DataSettings, n_models: int, random: np.random.Generator
+) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    expression = prepare(*opened(data, settings))
     if len(expression.genes) < 3:
         raise InputError(f"A model needs three genes, but the data have {len(expression.genes)} that vary.")
-    random = np.random.default_rng(settings.rng)
-    drawn = (tuple(random.choice(len(expression.genes), 3, replace=False)) for _ in range(settings.n_models))
+    drawn = (tuple(random.choice(len(expression.genes), 3, replace=False)) for _ in range(n_models))
     triples = np.array(list(dict.fromkeys(drawn)))
     values = [expression.values(genes) for genes in triples]
     function = partial(session.call, reference) if session.is_r(reference) else reference

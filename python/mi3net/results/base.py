@@ -1,21 +1,48 @@
-"""What every result carries."""
+"""What every result carries, and how any result is written."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, ClassVar, Unpack
 
+import numpy as np
 import pandas as pd
 
 from .._version import __version__
-from ..data.expression import Expression
-from ..files import PathName
-from ..options import Settings
+from ..common_options import Assembly, EdgeChoice
+from ..files import PathName, check_output
+from ..io import exports, storage
+from ..io.exports import FormatOption
+from ..io.tables import Output
+from ..messages import InputError
+from ..options import checked
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Result:
-    """Fields are data frames, NumPy arrays or JSON values, so that storage needs no code per result."""
+    """What a method returns.
 
-    method: str
+    Attributes
+    ----------
+    method, version
+        The function and the version of mi3net that made it.
+    params
+        The options that decided it.
+    unit
+        The unit of its scores or weights.
+    n_samples
+        The number of samples used.
+    dropped
+        The names that were left out, by reason.
+    notes
+        What the run said.
+    """
+
+    # The field that holds the main table. Every field is a data frame, a NumPy array or a JSON value, so
+    # that storage needs no code for each kind of result.
+    main_table: ClassVar[str]
+
+    method: str = ""
     params: dict[str, Any] = field(default_factory=dict)
     unit: str = ""
     n_samples: int = 0
@@ -23,48 +50,149 @@ class Result:
     notes: list[str] = field(default_factory=list)
     version: str = __version__
 
-    def to_frame(self) -> pd.DataFrame:
-        """The main table: models or edges."""
+    @property
+    def _is_whole(self) -> bool:
+        """False for what was read from a printed table, which does not say what was searched, or how."""
+        return self.n_samples > 0
+
+    def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
+        """The network that this result stands for."""
         raise NotImplementedError
 
+    def to_frame(self) -> pd.DataFrame:
+        """The main table: models or edges."""
+        return getattr(self, self.main_table)
+
     def save(self, path: PathName) -> None:
-        """Write the whole result; ``mi3net.load`` reads it back."""
-        from .storage import save
+        """Write the whole result to a ``.mi3net`` file, which ``mi3net.load`` reads back."""
+        storage.save(self, path)
 
-        save(self, path)
+    @checked
+    def export(self, path: Output, format: FormatOption = None, **choice: Unpack[EdgeChoice]) -> None:
+        """Write the result for another tool.
 
-    def export(self, path: PathName, format: str | None = None, **options: Any) -> None:
-        """Write the result for another tool. The format is taken from the file's ending if left out."""
-        from .export import export
+        The formats tsv and csv hold the main table, and mi3net the whole result. For the others, and
+        whenever edges are chosen, pair models are first assembled into their network.
 
-        export(self, path, cast(Any, format), **options)
+        Parameters
+        ----------
+        path
+            The file, or an open text stream.
 
-    def to_decoupler(self, **options: Any) -> pd.DataFrame:
-        """``source``, ``target`` and a signed ``weight``. Takes the options of ``export``."""
-        from .export import to_decoupler
+        Examples
+        --------
+        >>> net = mi3net.cmi2ni(mi3net.datasets.nine_genes().data)
+        >>> net.export("network.sif")
+        """
+        write_results(self, path, format, choice)
 
-        return to_decoupler(self, **options)
+    @checked
+    def to_decoupler(self, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
+        """The edges as decoupler takes them.
 
-    def to_pyscenic(self, **options: Any) -> pd.DataFrame:
-        """``TF``, ``target`` and ``importance``. Takes the options of ``export``."""
-        from .export import to_pyscenic
+        Returns
+        -------
+        DataFrame
+            ``source``, ``target`` and a signed ``weight``. Edges without a weight or a sign are left out.
 
-        return to_pyscenic(self, **options)
+        Examples
+        --------
+        >>> list(mi3net.cmi2ni(mi3net.datasets.nine_genes().data).to_decoupler())
+        ['source', 'target', 'weight']
+        """
+        return exports.with_plain_names(_edges_for("decoupler", self, choice))
 
-    def to_networkx(self, **options: Any) -> Any:
-        """A NetworkX graph. Takes the options of ``export``."""
-        from .export import to_networkx
+    @checked
+    def to_pyscenic(self, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
+        """The edges as pySCENIC's adjacencies.
 
-        return to_networkx(self, **options)
+        Returns
+        -------
+        DataFrame
+            ``TF``, ``target`` and ``importance``. Edges without a weight are left out.
+
+        Examples
+        --------
+        >>> list(mi3net.cmi2ni(mi3net.datasets.nine_genes().data).to_pyscenic())
+        ['TF', 'target', 'importance']
+        """
+        return exports.with_plain_names(_edges_for("pyscenic", self, choice))
+
+    @checked
+    def to_networkx(self, **choice: Unpack[EdgeChoice]) -> Any:
+        """The edges as a graph.
+
+        Returns
+        -------
+        networkx.Graph or networkx.DiGraph
+            The other columns of ``edges`` are the edges' attributes.
+
+        Examples
+        --------
+        >>> mi3net.cmi2ni(mi3net.datasets.nine_genes().data).to_networkx().has_edge("x1", "u1")
+        True
+        """
+        return _edges_for("graphml", self, choice)
 
 
-def provenance(method: str, expression: Expression, settings: Settings) -> dict[str, Any]:
-    """The fields of ``Result`` for a finished job."""
-    return {
-        "method": method,
-        "params": settings.params(),
-        "unit": settings.unit,
-        "n_samples": expression.n_samples,
-        "dropped": expression.dropped,
-        "notes": list(expression.notes),
-    }
+@dataclass(kw_only=True, eq=False, repr=False)
+class EdgeList(Result):
+    """Edges alone, as a printed table or a reference has them. A ``Network`` also knows the other pairs."""
+
+    main_table = "edges"
+
+    edges: pd.DataFrame
+    directed: bool
+
+    def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
+        for name, value in assembly.items():
+            if value is not None:
+                raise InputError(f"{name} applies to pair models, but this is a network already.")
+        return self
+
+
+def stack(results: Mapping[str, Result | pd.DataFrame]) -> pd.DataFrame:
+    """The main tables of ``by_group``'s results as one, with a first column ``group``."""
+    tables = [result.to_frame() if isinstance(result, Result) else result for result in results.values()]
+    table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+    codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    table.insert(0, "group", pd.Categorical.from_codes(codes, list(results)))
+    return table
+
+
+def write_results(
+    results: Result | Mapping[str, Result], path: Output, format: str | None, choice: EdgeChoice
+) -> None:
+    """Write one result, or those of all groups, in any format."""
+    if isinstance(path, str | os.PathLike):
+        check_output(path)
+    format = exports.check_format(path, format, grouped=not isinstance(results, Result))
+    if format == "mi3net" and (choice.get("top_edges") or choice.get("per_source")):
+        raise InputError("A whole result keeps all its edges. Leave out top_edges and per_source.")
+    wants_edges = format not in exports.WHOLE_FORMATS or any(value is not None for value in choice.values())
+
+    def content(result: Result) -> Any:
+        if format != "mi3net":
+            return _edges_for(format, result, choice) if wants_edges else result.to_frame()
+        if not result._is_whole:
+            raise InputError(
+                "A table lacks the parameters and strengths of a whole result. Choose another format."
+            )
+        return _network(result, choice) if wants_edges else result
+
+    if isinstance(results, Result):
+        exports.write(content(results), path, format)
+    else:
+        contents = {name: content(result) for name, result in results.items()}
+        exports.write(contents if format == "mi3net" else stack(contents), path, format)
+
+
+def _network(result: Result, choice: EdgeChoice) -> EdgeList:
+    return result._assembled(alpha=choice.get("alpha"), acyclic=choice.get("acyclic"))
+
+
+def _edges_for(format: str, result: Result, choice: EdgeChoice) -> Any:
+    network = _network(result, choice)
+    return exports.edges_for(
+        format, network.edges, network.directed, choice.get("top_edges"), choice.get("per_source")
+    )

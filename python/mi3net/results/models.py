@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, fields
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
-from ..options import Option, documented, resolve
-from .base import Result
+from ..common_options import Assembly
+from ..options import Option, checked
+from .base import EdgeList, Result
 from .network import Network
 
 
@@ -20,21 +21,27 @@ class PairModels(Result):
     ----------
     table
         A row for each model: ``target``, ``regulator_1``, ``regulator_2``, ``rank``, ``score``,
-        ``correlative``, ``coordinative``, ``mi_1`` and ``mi_2``. With permutations, also ``adjusted``,
-        ``p_value``, ``q_value``, ``p_1``, ``p_2``, ``weight_1`` and ``weight_2``; with
-        subsamples, ``support``.
-    signs
-        For each row of the table, the direction (+1, -1, or 0 if unclear) of each regulator's effect.
+        ``correlative``, ``coordinative``, ``mi_1``, ``mi_2``, and the direction of each regulator's effect in
+        ``sign_1`` and ``sign_2`` (+1, -1, or 0 if unclear). With permutations, also ``adjusted``,
+        ``p_value``, ``q_value``, ``p_1``, ``p_2``, ``weight_1`` and ``weight_2``; with subsamples,
+        ``support``.
     counts
         For each regulator that was searched, how often it was chosen; ``cofactors`` gives it in order.
     """
 
+    main_table = "table"
+
     table: pd.DataFrame
-    signs: np.ndarray
     counts: pd.DataFrame
 
-    def to_frame(self) -> pd.DataFrame:
-        return self.table
+    @property
+    def signs(self) -> np.ndarray:
+        """The columns ``sign_1`` and ``sign_2`` as an array."""
+        return self.table[["sign_1", "sign_2"]].to_numpy()
+
+    def _assembled(self, **assembly: Unpack[Assembly]) -> EdgeList:
+        network = self.network(**assembly)  # type: ignore[arg-type]
+        return network if self._is_whole else EdgeList(edges=network.edges, directed=True)
 
     def cofactors(self) -> pd.DataFrame:
         """Regulators, other than ``given``, by the number of kept models that they are in.
@@ -47,46 +54,53 @@ class PairModels(Result):
         chosen = self.counts[self.counts["count"] > 0]
         return chosen.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
-    @documented
+    @checked
     def network(
-        self,
-        *,
-        alpha: Annotated[
-            float,
-            Option(
-                "Draw an edge if its model's q-value and its own p-value are at most this; 1 draws all.",
-                at_least=0,
-                at_most=1,
-            ),
-        ] = 0.05,
-        acyclic: Annotated[bool, Option("Discard models that would close a cycle or a two-way edge.")] = True,
+        self, *, alpha: Annotated[float, Option(at_least=0, at_most=1)] = 0.05, acyclic: bool = True
     ) -> Network:
         """Assemble each target's best model into a directed network.
 
         Models enter in order of falling score (``adjusted``, if there is one). An edge weighs what its
         regulator adds given the other: ``weight_1`` or ``weight_2``. Without permutations nothing is tested,
         both edges of every model are drawn, and they weigh the estimator's I(T; R1 | R2), floored at 0.
+
+        Parameters
+        ----------
+        alpha
+            Draw an edge if its model's q-value and its own p-value are at most this; 1 draws all.
+        acyclic
+            Discard models that would close a cycle or a two-way edge.
+
+        Returns
+        -------
+        Network
+            Directed edges, strongest first.
+
+        Examples
+        --------
+        >>> models = mi3net.search_pairs(mi3net.datasets.nine_genes().data, targets="u5")
+        >>> sorted(models.network().edges["source"])
+        ['u3', 'x1']
         """
-        settings = resolve(PairModels.network, locals())
         edges = self.edges()
         best = edges[edges["rank"] == 1]
         notes = list(self.notes)
         if "q_value" in best:
-            passing = best[(best["q_value"] <= settings.alpha) & (best["p_value"] <= settings.alpha)]
+            passing = best[(best["q_value"] <= alpha) & (best["p_value"] <= alpha)]
             if passing.empty and len(best):
                 notes.append(
-                    f"No edge passes alpha = {settings.alpha:g} with {self.n_samples} samples: the best "
+                    f"No edge passes alpha = {alpha:g} with {self.n_samples} samples: the best "
                     f"adjusted score is {best['order'].max():.3g} {self.unit} and the smallest q-value "
                     f"{best['q_value'].min():.3g}. Set alpha to 1 to draw every best model."
                 )
             best = passing
-        if settings.acyclic:
+        if acyclic:
             best = _without_cycles(best)
         best = best.sort_values(
             ["weight", "source", "target"], ascending=[False, True, True], ignore_index=True
         )
         inherited = {field.name: getattr(self, field.name) for field in fields(Result)}
-        inherited.update(params=self.params | settings.params(), notes=notes)
+        inherited.update(params=self.params | {"alpha": alpha, "acyclic": acyclic}, notes=notes)
         return Network(
             **inherited,
             edges=best.drop(columns=["rank", "order"]),
@@ -105,7 +119,7 @@ class PairModels(Result):
                 "weight": table.get(f"weight_{own}", table["correlative"] - table[f"mi_{other}"]).clip(
                     lower=0
                 ),
-                "sign": self.signs[table.index, own - 1],
+                "sign": table.get(f"sign_{own}", 0),
                 "rank": table["rank"],
                 "order": table.get("adjusted", table["score"]),
             }

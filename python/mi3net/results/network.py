@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from .base import Result
+from .base import EdgeList
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(Result):
+class Network(EdgeList):
     """A gene network.
 
     Attributes
@@ -22,12 +23,7 @@ class Network(Result):
         Whether edges point from source to target.
     """
 
-    edges: pd.DataFrame
     strengths: pd.DataFrame
-    directed: bool
-
-    def to_frame(self) -> pd.DataFrame:
-        return self.edges
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
@@ -37,3 +33,9 @@ class Network(Result):
         return "\n".join(
             [heading, *self.notes, *([self.edges.head().to_string()] if len(self.edges) else [])]
         )
+
+
+def gene_positions(names: pd.Series, genes: pd.Index) -> np.ndarray:
+    """Where each name stands in ``genes``, or -1. Each distinct name is looked up once."""
+    codes, distinct = pd.factorize(names)
+    return genes.get_indexer(distinct.astype(str))[codes]

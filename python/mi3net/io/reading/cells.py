@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.memory import check_memory
+from ...data.words import MISSING, has_leading_zero, is_text
 from ...messages import InputError
 from .escaping import unescape
 from .rows import JOINT, Row, Rows
-from .words import MISSING, has_leading_zero, is_text
 
 BATCH_CHARACTERS = 1 << 20
 _GROUPED = r"^[-+]?[1-9]\d{0,2}([.,]\d{3})+$"

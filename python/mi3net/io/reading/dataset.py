@@ -1,20 +1,18 @@
 """Any supported file of expression values, as a ``Dataset``."""
 
 from collections.abc import Collection
-from typing import Any
 
 import pandas as pd
 
 from ...data.annotation import as_table, likely_names
 from ...data.expression import Dataset
-from ...data.names import gene_lists
 from ...data.sources import refuse_matrix_choice
 from ...files import PathName
 from ...messages import InputError
-from .rows import ending, existing, open_rows
+from ...settings import DataSettings
+from .rows import ending, open_rows
 
 _OTHER_TOOLS = (".mtx", ".h5", ".loom", ".zarr", ".h5mu", ".h5seurat")
-_R_FILES = (".rds", ".rda", ".rdata")
 
 
 def read_dataset(
@@ -39,11 +37,6 @@ def read_dataset(
         from .h5ad import read_h5ad
 
         return read_h5ad(path, layer, use_raw)
-    if kind in _R_FILES:
-        from ...r.convert import read_rdata
-
-        refuse_matrix_choice("an R object", None, use_raw)
-        return read_rdata(existing(path), layer)
     from .formats import read_gct, read_geo
     from .plain import in_rows, read_plain
 
@@ -59,28 +52,25 @@ def read_dataset(
         return read_plain(rows, genes, set(listed), set(samples))
 
 
-def dataset_for(path: PathName, settings: Any) -> Dataset:
+def dataset_for(path: PathName, settings: DataSettings) -> Dataset:
     """As a job with these settings needs it. Whatever names they hold help to find the orientation."""
-    genes = getattr(settings, "genes", None)
-    listed = [name for names in gene_lists(settings).values() for name in names]
+    listed = [name for names in settings.gene_lists().values() for name in names]
     samples: list[str] = []
-    if genes is None and ending(path) not in (".h5ad", *_R_FILES):
-        if isinstance(kept := getattr(settings, "keep_genes", None), list | tuple | pd.Index):
-            listed += [name for name in kept if isinstance(name, str)]
-        listed += _row_names(settings, "probe_map")
-        samples = _row_names(settings, "sample_table")
+    if settings.genes is None and ending(path) != ".h5ad":
+        if isinstance(settings.keep_genes, list | tuple | pd.Index):
+            listed += [name for name in settings.keep_genes if isinstance(name, str)]
+        listed += _row_names(settings.probe_map, "probe_map")
+        samples = _row_names(settings.sample_table, "sample_table")
     return read_dataset(
         path,
-        genes=genes,
-        sheet=getattr(settings, "sheet", None),
-        layer=getattr(settings, "layer", None),
-        use_raw=getattr(settings, "use_raw", False),
+        genes=settings.genes,
+        sheet=settings.sheet,
+        layer=settings.layer,
+        use_raw=settings.use_raw,
         listed=listed,
         samples=samples,
     )
 
 
-def _row_names(settings: Any, option: str) -> list[str]:
-    if getattr(settings, option, None) is None:
-        return []
-    return list(likely_names(as_table(getattr(settings, option), option)))
+def _row_names(table: object, option: str) -> list[str]:
+    return [] if table is None else list(likely_names(as_table(table, option)))

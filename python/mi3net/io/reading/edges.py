@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ...data.words import MISSING, is_number, is_text
 from ...files import PathName
 from ...messages import InputError, examples
 from .cells import typed
@@ -12,7 +13,6 @@ from .headings import edge_roles, our_spelling, role_of
 from .plain import read_plain
 from .rows import Rows, ending, open_rows, opened
 from .tables import text_columns, typed_frame
-from .words import MISSING, is_number, is_text
 
 _SIGNS = {
     **dict.fromkeys(["+", "positive", "activation"], 1),

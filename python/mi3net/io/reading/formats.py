@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...data.expression import Dataset
+from ...data.words import is_digits
 from ...messages import InputError, examples
 from .cells import read_body, typed_table
 from .layout import padded
 from .rows import Row, Rows
-from .words import is_whole
 
 
 def read_geo(rows: Rows) -> Dataset:
@@ -67,7 +67,7 @@ def read_gct(rows: Rows) -> Dataset:
     version = next(rows).cells()[0]
     top = rows.peek(2)
     sizes = top[0].cells() if len(top) == 2 else []
-    if len(sizes) not in (2, 4) or not all(map(is_whole, sizes)):
+    if len(sizes) not in (2, 4) or not all(map(is_digits, sizes)):
         raise InputError(
             f"{rows.name} begins as GCT {version[1:]}, but its second line does not give its size."
         )

@@ -6,9 +6,9 @@ from statistics import multimode
 
 import numpy as np
 
+from ...data.words import GENE_FACT, MISSING, ROW_NAME, has_leading_zero, is_digits, is_number, is_text
 from ...messages import InputError, examples, warn
 from .rows import Row, Rows
-from .words import GENE_FACT, MISSING, ROW_NAME, has_leading_zero, is_number, is_text, is_whole
 
 
 @dataclass(frozen=True)
@@ -79,19 +79,19 @@ def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
     """For a first row with numbers in it, which may be samples' or genes' names."""
     below = padded(body[0], len(first))
     new_text = sum(is_text(cell) and is_number(other) for cell, other in zip(first, below, strict=True))
-    is_corner = not first[0] and (is_whole(below[0]) or not is_number(below[0]))
+    is_corner = not first[0] and (is_digits(below[0]) or not is_number(below[0]))
     if is_corner or ROW_NAME.fullmatch(first[0].lstrip("# ")) or any(map(has_leading_zero, first[1:])):
         return True
     if all(len(cells) == len(first) + 1 for cells in body[:3]):
         return True
     numbers = [cell for cell in first if is_number(cell)]
-    are_whole = all(map(is_whole, numbers)) and len(set(numbers)) == len(numbers)
+    are_whole = all(map(is_digits, numbers)) and len(set(numbers)) == len(numbers)
     if new_text and (are_whole or new_text > 1):
         return True
     if len(numbers) < 3 or len(set(numbers)) < len(numbers):
         return False
     steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
-    is_like_body = not are_whole or any(all(map(is_whole, filter(is_number, cells))) for cells in body)
+    is_like_body = not are_whole or any(all(map(is_digits, filter(is_number, cells))) for cells in body)
     if (
         not is_like_body
         or (len(steps) >= 4 and (steps == 1).all())
@@ -130,9 +130,9 @@ def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
     if not heading or ROW_NAME.fullmatch(heading) or any(map(has_leading_zero, cells)):
         return True
     n_text = sum(map(is_text, cells))
-    if n_text * 2 >= len(cells) or (n_text and all(is_text(cell) or is_whole(cell) for cell in cells)):
+    if n_text * 2 >= len(cells) or (n_text and all(is_text(cell) or is_digits(cell) for cell in cells)):
         return True
-    return None if all(map(is_whole, cells)) and len(set(cells)) == len(cells) else False
+    return None if all(map(is_digits, cells)) and len(set(cells)) == len(cells) else False
 
 
 def _is_annotation(heading: str, cells: Sequence[str]) -> bool:

@@ -8,11 +8,11 @@ import pandas as pd
 from ...data.expression import Dataset
 from ...data.names import near_miss
 from ...data.sources import as_text, frame_values, labelled, numbered
+from ...data.words import GENE_FACT, ROW_NAME, SAMPLE_FACT, is_number, is_text
 from ...messages import InputError, examples, tell, warn
 from .cells import CellError, as_numbers, free_heading, read_body, typed_table
 from .layout import Layout, find_layout
 from .rows import Rows
-from .words import GENE_FACT, ROW_NAME, SAMPLE_FACT, is_number, is_text
 
 _FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 _ASK = "Set genes to 'rows' or 'columns' (--genes on the command line, or in mi3net.read)."

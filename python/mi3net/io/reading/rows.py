@@ -13,10 +13,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from ...data.words import is_number
 from ...files import PathName
 from ...messages import InputError
 from .escaping import unescape
-from .words import is_number
 
 # Joins a row's cells, so that millions of numbers never become Python objects.
 JOINT = "\x1f"
@@ -153,7 +153,8 @@ def open_rows(path: PathName, sheet: str | int | None = None, delimiters: str = 
         if is_sheet:
             from .workbook import sheet_rows
 
-            rows = Rows(path, sheet_rows(stream, path, sheet), is_sheet=True)
+            lines = (JOINT.join(cells).rstrip(JOINT) for cells in sheet_rows(stream, path, sheet))
+            rows = Rows(path, (Row(*line) for line in enumerate(lines, 1)), is_sheet=True)
         else:
             rows = Rows(path, _text_rows(stream, path, delimiters))
         if not rows.peek(1):

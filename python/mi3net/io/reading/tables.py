@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from ...data.words import LIST_HEADING, ROW_NAME, is_text
 from ...files import PathName
 from ...messages import InputError, examples
 from .cells import free_heading, typed
 from .escaping import unescape
 from .rows import JOINT, Row, Rows, ending, open_rows
-from .words import LIST_HEADING, ROW_NAME, is_text
 
 
 def text_columns(rows: Rows, *, has_header: bool = True) -> dict[str, list[str]]:

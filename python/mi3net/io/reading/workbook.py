@@ -12,17 +12,16 @@ import openpyxl
 
 from ...files import PathName
 from ...messages import InputError, examples
-from .rows import JOINT, Row
 
 
-def sheet_rows(stream: IO[bytes], path: PathName, sheet: str | int | None) -> Iterator[Row]:
+def sheet_rows(stream: IO[bytes], path: PathName, sheet: str | int | None) -> Iterator[list[str]]:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # on styles, which are not read
             book = openpyxl.load_workbook(BytesIO(stream.read()), read_only=True, data_only=True)
         for worksheet in book.worksheets:
             worksheet.reset_dimensions()  # some programs record too small a range
-        for number, cells in enumerate(_chosen(book.worksheets, path, sheet).iter_rows(), 1):
-            yield Row(number, JOINT.join(map(_shown, cells)).rstrip(JOINT))
+        for cells in _chosen(book.worksheets, path, sheet).iter_rows():
+            yield list(map(_shown, cells))
     except InputError:
         raise
     except (BadZipFile, KeyError, ParseError, ValueError) as error:

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...data.expression import Expression
 from ...execution.budget import LONG_SECONDS, Estimate, admit, product_rate, resident_bytes
-from ...options import Settings
 from . import cost
 from .marginal import associate, count_pairs
+from .options import Cmi2niSettings
 from .rules import Rules, run_here
 
 _PILOT_GENES = 200
@@ -27,7 +27,7 @@ SHRINK = "Name fewer regulators, keep fewer genes with most_variable, or raise t
 class Planner:
     """Estimates a job, and refuses one that is too large."""
 
-    def __init__(self, expression: Expression, rules: Rules, settings: Settings, cores: int) -> None:
+    def __init__(self, expression: Expression, rules: Rules, settings: Cmi2niSettings, cores: int) -> None:
         self._expression, self._rules, self._settings, self._cores = expression, rules, settings, cores
 
     def estimate(self, basis: np.ndarray) -> Estimate:
@@ -69,7 +69,7 @@ class Planner:
         estimate = self._sized(f"{tests:.1e} tests at {orders}", *times, len(counts) * (60 + 8 * order))
         remedy = f"Set max_order to {order - 1}, or leave it out. " + SHRINK
         announced = order == 1 and last == 1
-        admit(estimate, self._settings.replace(progress=False) if announced else self._settings, remedy)
+        admit(estimate, replace(self._settings, progress=False) if announced else self._settings, remedy)
 
     def _sized(self, work: str, serial: float, parallel: float, memory: float) -> Estimate:
         halves, cores = self._settings.subsamples, self._cores

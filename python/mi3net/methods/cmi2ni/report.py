@@ -7,10 +7,9 @@ from ...data.expression import BLOCK_VALUES, Expression
 from ...estimators.gaussian import mutual_information
 from ...estimators.transforms import NATS_PER
 from ...execution.runner import spans
-from ...options import Settings
-from ...results.base import provenance
 from ...results.direct import KEPT, NOT_TESTED, DirectNetwork
 from .marginal import Associations
+from .options import Cmi2niSettings
 from .orders import Pruning
 from .rules import PAPER_THRESHOLD, Rules
 
@@ -130,9 +129,9 @@ def _remarks(network: DirectNetwork, rules: Rules, pruning: Pruning) -> list[str
     return remarks
 
 
-def as_network(
+def labelled_network(
     expression: Expression,
-    settings: Settings,
+    settings: Cmi2niSettings,
     start: Associations,
     pruning: Pruning,
     stopped: str,
@@ -145,7 +144,8 @@ def as_network(
     labels = genes[expression.regulators].rename("source"), genes.rename("target")
     threshold = start.threshold / per_unit if settings.threshold is None else settings.threshold
     network = DirectNetwork(
-        **provenance("cmi2ni", expression, settings.replace(threshold=threshold)),
+        unit=settings.unit,
+        n_samples=expression.n_samples,
         edges=edges,
         strengths=pd.DataFrame(strengths, *labels, copy=False),
         directed=len(expression.regulators) < len(genes),
@@ -158,5 +158,4 @@ def as_network(
     )
     for remark in _remarks(network, Rules.of(settings), pruning):
         expression.notes.warn(remark)
-        network.notes.append(remark)
     return network

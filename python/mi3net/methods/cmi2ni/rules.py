@@ -7,7 +7,7 @@ from typing import Any, Self
 from ... import interrupt
 from ...estimators.transforms import NATS_PER, Transform
 from ...execution.runner import Arrays
-from ...options import Settings
+from .options import Cmi2niSettings
 
 PAPER_THRESHOLD = 0.03
 
@@ -30,7 +30,7 @@ class Rules:
     near_copy: float
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: Cmi2niSettings) -> Self:
         unset = PAPER_THRESHOLD if settings.preset == "paper" else None
         return cls(
             threshold=unset if settings.threshold is None else settings.threshold * NATS_PER[settings.unit],

@@ -9,17 +9,14 @@ from ...data.design import centred_basis, half_samples
 from ...data.expression import Expression
 from ...execution.runner import Arrays
 from ...messages import InputError
-from ...options import Settings
 from .marginal import associate
+from .options import LEAST_FREEDOM, Cmi2niSettings
 from .orders import Pruning
 from .rules import Rules, Run, run_here
 
-# Degrees of freedom that a test at order 1 needs.
-LEAST_FREEDOM = 3
-
 
 def draw_halves(
-    expression: Expression, basis: np.ndarray, strata: np.ndarray, settings: Settings
+    expression: Expression, basis: np.ndarray, strata: np.ndarray, settings: Cmi2niSettings
 ) -> list[np.ndarray]:
     """The job's half-samples, checked before any work is done."""
     rng = np.random.default_rng(settings.rng)

@@ -9,11 +9,9 @@ from ...estimators import formulas
 from ...estimators.base import Estimator
 from ...estimators.kernel import Kernel
 from ...execution.budget import LONG_SECONDS, Estimate, product_rate, resident_bytes
-from ...options import Settings
+from .options import PairSettings
 from .search import TABLE_ENTRIES
 from .tiles import Layout
-
-REMEDY = "List fewer regulators or targets, set most_variable, fix one regulator with given, or use dmi3."
 
 # Seconds on one core, measured in benchmarks: to rank and encode a value, and to test a model on a sample.
 _ENCODE, _TEST = 6e-8, 6e-8
@@ -26,7 +24,7 @@ def estimate(
     regulators: np.ndarray,
     targets: np.ndarray,
     null_sizes: np.ndarray,
-    settings: Settings,
+    settings: PairSettings,
     cores: int,
 ) -> Estimate:
     """``genes`` may be a sample of the genes. ``null_sizes`` has the number of shuffles in each group."""

@@ -1,64 +1,66 @@
 """One call of ``search_pairs``, from data to result."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...data.design import half_samples, stratum_codes
+from ...data.design import half_samples
 from ...data.expression import Expression
-from ...data.prepare import prepare
 from ...estimators import formulas
 from ...estimators.choice import GRID_ABOVE, concrete
 from ...estimators.transforms import NATS_PER
 from ...execution.budget import Estimate, admit
 from ...execution.runner import Runner
 from ...messages import InputError, examples
-from ...options import Settings
-from ...results.base import provenance
 from ...results.models import PairModels
+from ..driver import Job
 from . import cost
 from .cofactors import cofactor_table, tally
 from .contribution import contributions
-from .null import FEWEST_PERMUTATIONS, NullPlan, default_permutations, plan_null
+from .null import NullPlan, default_permutations, plan_null
+from .options import PairSettings
 from .problem import Problem, encoded, pose, roles
 from .search import Found, search
 from .significance import model_p_values, q_values
 
-FEWEST_SAMPLES = 10
 MODEL = ["target", "regulator_1", "regulator_2"]
 # Above this many values, encoding takes long enough that the job is sized up from a sample of genes first.
 _LARGE_INPUT = 3e7
 _LEADING_COFACTORS = 10
 
 
-def run(data: Any, settings: Settings) -> PairModels | Estimate:
-    _check_options(settings)
-    fewest = FEWEST_SAMPLES * (2 if settings.subsamples else 1)
-    expression = prepare(data, settings, min_samples=fewest, wants_log=settings.transform == "standardize")
-    _check_genes(expression)
-    settings = _settled(settings, expression)
-    strata = stratum_codes(expression, settings.strata)
-    search_rng, halves_rng = np.random.default_rng(settings.rng).spawn(2)
-    halves = half_samples(expression, settings.subsamples, strata, settings.donor, halves_rng)
-    with Runner("search_pairs", expression, settings) as runner:
+class PairJob(Job[PairSettings, PairModels]):
+    name = "search_pairs"
+    remedy = "List fewer regulators or targets, set most_variable, fix one regulator with given, or use dmi3."
+
+    def __init__(self, expression: Expression, settings: PairSettings) -> None:
+        _check_genes(expression)
+        super().__init__(expression, _settled(settings, expression))
+        self._rng, halves_rng = np.random.default_rng(settings.rng).spawn(2)
+        self._halves = half_samples(
+            expression, settings.subsamples, expression.design.strata, settings.donor, halves_rng
+        )
+
+    def estimate(self, runner: Runner) -> Estimate:
+        expression, settings, strata = self.expression, self.settings, self.expression.design.strata
         if settings.min_mi is None and expression.n_samples * len(expression.genes) > _LARGE_INPUT:
             rough = _rough_estimate(expression, settings, runner.cores)
             if settings.dry_run:
                 return rough
-            admit(rough, settings.replace(progress=False), cost.REMEDY)
-        problem = pose(runner, expression, settings, strata, search_rng)
+            admit(rough, replace(settings, progress=False), self.remedy)
+        problem = pose(runner, expression, settings, strata, self._rng)
         if settings.min_mi is not None:
             problem = _informed_targets(runner, expression, problem, settings)
-        plan = plan_null(expression, problem, settings, strata, search_rng)
-        null_sizes = np.empty(0) if plan is None else plan.sizes
-        size = cost.estimate(
+        self._problem, self._plan = problem, plan_null(expression, problem, settings, strata, self._rng)
+        null_sizes = np.empty(0) if self._plan is None else self._plan.sizes
+        return cost.estimate(
             expression, problem.genes, problem.regulators, problem.targets, null_sizes, settings, runner.cores
         )
-        if settings.dry_run:
-            return size
-        admit(size, settings, cost.REMEDY)
+
+    def run(self, runner: Runner) -> PairModels:
+        expression, settings, problem, plan = self.expression, self.settings, self._problem, self._plan
+        strata = expression.design.strata
         found = search(runner, problem, plan, settings.top)
         table = found.tables[0]
         signs, weights, own_p = contributions(
@@ -68,38 +70,21 @@ def run(data: Any, settings: Settings) -> PairModels | Estimate:
             n_filtered = len(roles(expression)[1]) - len(problem.targets)
             table = _with_significance(table, problem, plan, found, own_p, n_filtered)
             table = table.assign(weight_1=weights[:, 0], weight_2=weights[:, 1])
+        table = table.assign(sign_1=signs[:, 0], sign_2=signs[:, 1])
         controls = [_weighed(runner, expression, problem, control, strata) for control in found.tables[1:]]
         counts = cofactor_table(expression, problem, [table, *controls], settings.unit)
         if settings.subsamples:
             searched = replace(expression, targets=problem.targets)
-            repeats = [_repeat(runner, searched, half, settings, strata, search_rng) for half in halves]
+            repeats = [_repeat(runner, searched, half, settings, strata, self._rng) for half in self._halves]
             table, counts = _with_support(table, counts, problem, repeats)
-    _note_gaps(expression, problem, table)
-    if settings.estimator == "grid":
-        expression.notes.append(
-            f"Scores are from the grid estimator, which is the default above {GRID_ABOVE:,} samples. "
-            "Set estimator to 'exact' for the exact kernel."
-        )
-    settings = settings.replace(permutations=int(null_sizes.sum()))
-    fields = provenance("search_pairs", expression, settings)
-    return PairModels(**fields, table=_named(table, expression, settings.unit), signs=signs, counts=counts)
-
-
-def _check_options(settings: Settings) -> None:
-    if settings.min_mi is not None and settings.given is None:
-        raise InputError(
-            "min_mi keeps targets by their information with the given regulator, so it needs given."
-        )
-    if settings.permutations and settings.permutations < FEWEST_PERMUTATIONS:
-        raise InputError(f"permutations must be 0, or at least {FEWEST_PERMUTATIONS}.")
-    if settings.given_shuffles == 1:
-        raise InputError("given_shuffles must be 0, or at least 2.")
-    if settings.donor is not None and not settings.subsamples:
-        raise InputError("donor decides how half-samples are drawn, so it needs subsamples.")
-    if settings.strata and settings.permutations == 0 and not settings.subsamples:
-        raise InputError(
-            "strata acts on shuffles and half-samples, and there are none. Set permutations above 0."
-        )
+        _note_gaps(expression, problem, table)
+        if settings.estimator == "grid":
+            expression.notes.append(
+                f"Scores are from the grid estimator, which is the default above {GRID_ABOVE:,} samples. "
+                "Set estimator to 'exact' for the exact kernel."
+            )
+        self.settings = replace(settings, permutations=0 if plan is None else int(plan.sizes.sum()))
+        return PairModels(table=_named(table, expression, settings.unit), counts=counts)
 
 
 def _check_genes(expression: Expression) -> None:
@@ -111,20 +96,20 @@ def _check_genes(expression: Expression) -> None:
         raise InputError("There is no target other than the given regulator.")
 
 
-def _settled(settings: Settings, expression: Expression) -> Settings:
+def _settled(settings: PairSettings, expression: Expression) -> PairSettings:
     """Options that depend on the data or on each other, as the result records them."""
     controlled = expression.given is not None and settings.permutations != 0
-    return settings.replace(
+    return replace(
+        settings,
         estimator="binned"
         if settings.score == "dmi3"
         else concrete(settings.estimator, expression.n_samples),
-        unit=settings.unit or "bits",
         given=None if expression.given is None else expression.genes[expression.given],
         given_shuffles=settings.given_shuffles if controlled else 0,
     )
 
 
-def _rough_estimate(expression: Expression, settings: Settings, cores: int) -> Estimate:
+def _rough_estimate(expression: Expression, settings: PairSettings, cores: int) -> Estimate:
     regulators, targets = roles(expression)
     sample = np.concatenate([genes[:: -(-len(genes) // 16)] for genes in (regulators, targets)])
     n_nulls = (
@@ -135,7 +120,7 @@ def _rough_estimate(expression: Expression, settings: Settings, cores: int) -> E
 
 
 def _informed_targets(
-    runner: Runner, expression: Expression, problem: Problem, settings: Settings
+    runner: Runner, expression: Expression, problem: Problem, settings: PairSettings
 ) -> Problem:
     """Only the targets that share at least ``min_mi`` with the given regulator."""
     pairs = np.column_stack([problem.targets, np.full_like(problem.targets, problem.givens[0])])
@@ -185,12 +170,12 @@ def _repeat(
     runner: Runner,
     expression: Expression,
     samples: np.ndarray,
-    settings: Settings,
+    settings: PairSettings,
     strata: np.ndarray,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """The models that the same search keeps on some of the samples."""
-    half, settings = expression.subsample(samples), settings.replace(given_shuffles=0)
+    half, settings = expression.subsample(samples), replace(settings, given_shuffles=0)
     strata = np.unique(strata[samples], return_inverse=True)[1]
     problem = pose(runner, half, settings, strata, rng)
     if len(problem.regulators) + len(problem.givens) < 2:

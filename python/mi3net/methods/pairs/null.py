@@ -13,10 +13,9 @@ from ...data.design import shuffle
 from ...data.expression import Expression
 from ...estimators.base import Estimator
 from ...estimators.transforms import transformed
-from ...options import Settings
+from .options import PairSettings
 from .problem import Problem
 
-FEWEST_PERMUTATIONS = 10
 _FEWEST_PER_GROUP, _ENOUGH_PER_GROUP = 6, 24
 # Without strata, targets differ in little but their sparsity, and this many groups cover it.
 _MOST_PLAIN_GROUPS = 32
@@ -81,7 +80,11 @@ def default_permutations(n_targets: int, n_groups: int) -> int:
 
 
 def plan_null(
-    expression: Expression, problem: Problem, settings: Settings, strata: np.ndarray, rng: np.random.Generator
+    expression: Expression,
+    problem: Problem,
+    settings: PairSettings,
+    strata: np.ndarray,
+    rng: np.random.Generator,
 ) -> NullPlan | None:
     if settings.permutations == 0:
         return None
@@ -99,7 +102,9 @@ def plan_null(
     return NullPlan(groups, floor + extra, strata, seed)
 
 
-def _profiles(expression: Expression, problem: Problem, settings: Settings, strata: np.ndarray) -> np.ndarray:
+def _profiles(
+    expression: Expression, problem: Problem, settings: PairSettings, strata: np.ndarray
+) -> np.ndarray:
     """Points for the targets, within 1 of each other where they can share a null."""
     quantiles, effects = _describe(expression, problem.targets, settings, strata)
     parts = [
@@ -122,7 +127,7 @@ def _profiles(expression: Expression, problem: Problem, settings: Settings, stra
 
 
 def _describe(
-    expression: Expression, genes: np.ndarray, settings: Settings, strata: np.ndarray
+    expression: Expression, genes: np.ndarray, settings: PairSettings, strata: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's mean in equal slices of its distribution, and its level and spread in each stratum."""
     n_samples, sizes = len(strata), np.bincount(strata)

@@ -12,7 +12,7 @@ from ...estimators import formulas
 from ...estimators.base import Estimator
 from ...estimators.choice import encode
 from ...execution.runner import Arrays, Runner, signed_spans
-from ...options import Settings
+from .options import PairSettings
 
 _FLOPS_PER_BLOCK = 6e9
 
@@ -68,14 +68,18 @@ def roles(expression: Expression) -> tuple[np.ndarray, np.ndarray]:
     return regulators[identity[regulators] != own], targets[identity[targets] != own]
 
 
-def encoded(expression: Expression, genes: np.ndarray, settings: Settings) -> Estimator:
+def encoded(expression: Expression, genes: np.ndarray, settings: PairSettings) -> Estimator:
     options = (settings.estimator, settings.transform, settings.bandwidth, settings.bins)
     first, *others = (encode(block, *options) for block in expression.blocks(genes))
     return first.joined(*others) if others else first
 
 
 def pose(
-    runner: Runner, expression: Expression, settings: Settings, strata: np.ndarray, rng: np.random.Generator
+    runner: Runner,
+    expression: Expression,
+    settings: PairSettings,
+    strata: np.ndarray,
+    rng: np.random.Generator,
 ) -> Problem:
     sources = np.arange(len(expression.genes))
     genes = encoded(expression, sources, settings)

@@ -1,68 +1,65 @@
 """An edge ranking from start to end."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ...data.design import covariate_basis
 from ...data.expression import BLOCK_VALUES, Expression
-from ...data.prepare import prepare
-from ...execution.budget import Estimate, admit, product_rate, resident_bytes
+from ...execution.budget import Estimate, product_rate, resident_bytes
 from ...execution.runner import Runner, spans
 from ...messages import InputError, examples
-from ...options import Settings
-from ...results.base import provenance
 from ...results.network import Network
+from ..driver import Job
 from .edges import edge_table
 from .evidence import Plan, different_genes, measure
 from .nonlinear import anchor_count
+from .options import FEWEST_SAMPLES, RankingSettings
 from .profiles import detection, panel_size
 from .stepwise import PARTS, subsample_count
 from .weights import edge_weights
 
-# Three in each subsample.
-MIN_SAMPLES = 3 * PARTS
-_REMEDY = "Name fewer regulators or targets, or keep fewer genes with most_variable."
 
+class RankingJob(Job[RankingSettings, Network]):
+    name = "rank_edges"
+    remedy = "Name fewer regulators or targets, or keep fewer genes with most_variable."
 
-def run(data: Any, settings: Settings) -> Network | Estimate:
-    expression = prepare(data, settings, min_samples=MIN_SAMPLES)
-    covariates = covariate_basis(expression, settings.covariates)
-    _check(expression, covariates)
-    n_pairs = len(expression.regulators) * len(expression.targets)
-    settings = settings.replace(
-        unit="share", rounds=settings.rounds or min(max(80_000_000 // n_pairs, 256), 4096)
-    )
-    blocks = spans(len(expression.targets), _block_size(expression))
-    with Runner("rank_edges", expression, settings) as runner:
-        estimate = _estimate(expression, settings.rounds, len(blocks), runner.cores)
-        if settings.dry_run:
-            return estimate
-        admit(estimate, settings, _REMEDY)
-        plan = Plan.of(expression, covariates, settings.rounds, settings.rng)
-        credit, specific, signs, blank = runner.gather("Ranking edges", measure, (expression, plan), blocks)
-    _report_blank(expression, plan, blank)
-    shares = detection(expression)
-    detected = shares[expression.targets], shares[expression.regulators]
-    weights = edge_weights(credit, specific, detected, plan.factors.share, expression.n_samples).T
-    del credit, specific, plan
-    sources, targets = expression.genes[expression.regulators], expression.genes[expression.targets]
-    return Network(
-        edges=edge_table(
-            weights, signs.T, different_genes(expression, expression.targets).T, sources, targets
-        ),
-        strengths=pd.DataFrame(weights, sources, targets, copy=False),
-        directed=True,
-        **provenance("rank_edges", expression, settings),
-    )
+    def __init__(self, expression: Expression, settings: RankingSettings) -> None:
+        _check(expression, expression.design.basis)
+        n_pairs = len(expression.regulators) * len(expression.targets)
+        self._rounds = settings.rounds or min(max(80_000_000 // n_pairs, 256), 4096)
+        self._blocks = spans(len(expression.targets), _block_size(expression))
+        super().__init__(expression, replace(settings, rounds=self._rounds))
+
+    def estimate(self, runner: Runner) -> Estimate:
+        return _estimate(self.expression, self._rounds, len(self._blocks), runner.cores)
+
+    def run(self, runner: Runner) -> Network:
+        expression = self.expression
+        plan = Plan.of(expression, expression.design.basis, self._rounds, self.settings.rng)
+        credit, specific, signs, blank = runner.gather(
+            "Ranking edges", measure, (expression, plan), self._blocks
+        )
+        _report_blank(expression, plan, blank)
+        shares = detection(expression)
+        detected = shares[expression.targets], shares[expression.regulators]
+        weights = edge_weights(credit, specific, detected, plan.factors.share, expression.n_samples).T
+        del credit, specific, plan
+        sources, targets = expression.genes[expression.regulators], expression.genes[expression.targets]
+        return Network(
+            edges=edge_table(
+                weights, signs.T, different_genes(expression, expression.targets).T, sources, targets
+            ),
+            strengths=pd.DataFrame(weights, sources, targets, copy=False),
+            directed=True,
+        )
 
 
 def _check(expression: Expression, covariates: np.ndarray) -> None:
-    if expression.n_samples - covariates.shape[1] < MIN_SAMPLES:
+    if expression.n_samples - covariates.shape[1] < FEWEST_SAMPLES:
         raise InputError(
             f"The covariates take up {covariates.shape[1]} of {expression.n_samples} samples, and "
-            f"{MIN_SAMPLES} must be left. Name fewer or coarser columns."
+            f"{FEWEST_SAMPLES} must be left. Name fewer or coarser columns."
         )
     if np.ptp(expression.identity[np.union1d(expression.regulators, expression.targets)]) == 0:
         raise InputError(

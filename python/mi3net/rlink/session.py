@@ -3,22 +3,25 @@
 Only rpy2's low-level interface is used, so that the user's converters neither matter nor change.
 """
 
-import atexit
 import os
 import sys
 import warnings
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._version import __version__
+from ..data.expression import Dataset
+from ..io.reading.rows import existing
 from ..messages import InputError, MissingExtraError, require
-from . import bridge, wire
+from . import wire
+from .matrices import MatrixInR, callers_reader
 
 # The wheel carries the R package's code; a checkout has it in its own place.
-_SOURCES = (Path(__file__).with_name("R"), Path(__file__).parents[3] / "r-wrapper" / "R")
+_SOURCES = (Path(__file__).parents[1] / "r" / "R", Path(__file__).parents[3] / "r-wrapper" / "R")
 _LIBRARY_PATH = "LD_LIBRARY_PATH"
 
 _LOAD = """function(version, folder) {
@@ -62,29 +65,20 @@ def interface() -> Any:
 @cache
 def package() -> Any:
     """The R package's functions: the installed package if its version is ours, and otherwise our copy."""
-    r = interface()
     folder = next(path for path in _SOURCES if path.is_dir())
-    functions = r.evalr(_LOAD)(__version__, str(folder))
-    r.baseenv["options"](**{"mi3net.host": _exchange()})
-    return functions
+    return interface().evalr(_LOAD)(__version__, str(folder))
 
 
-@cache  # R holds only a pointer to it
-def _exchange() -> Any:
-    atexit.register(_exchange.cache_clear)  # while rpy2 can still release it
-    return interface().rternalize(lambda message: _to_r(bridge.exchange(_from_r(message))))
-
-
-def _to_r(node: Any) -> Any:
+def node_to_r(node: Any) -> Any:
     r = interface()
     if isinstance(node, list):
-        return r.ListSexpVector([_to_r(part) for part in node])
+        return r.ListSexpVector([node_to_r(part) for part in node])
     return r.ByteSexpVector.from_memoryview(memoryview(node)) if node else r.ByteSexpVector([])
 
 
-def _from_r(node: Any) -> Any:
+def node_from_r(node: Any) -> Any:
     if isinstance(node, interface().ListSexpVector):
-        return [_from_r(part) for part in node]
+        return [node_from_r(part) for part in node]
     return bytearray(np.asarray(node).data) if len(node) else bytearray()
 
 
@@ -95,7 +89,7 @@ def is_r(value: Any) -> bool:
 
 def to_r(value: Any) -> Any:
     """The R object for a Python value."""
-    return _guarded(package()[".decode"], _to_r(wire.encode(value)))
+    return _guarded(package()[".decode"], node_to_r(wire.encode(value)))
 
 
 def call(function: Any, *arguments: Any) -> Any:
@@ -105,8 +99,16 @@ def call(function: Any, *arguments: Any) -> Any:
         function = functions[function]
     value = _guarded(function, *(item if is_r(item) else to_r(item) for item in arguments))
     kept = r.baseenv["new.env"]()
-    node = _from_r(_guarded(functions[".encode"], value, kept))
+    node = node_from_r(_guarded(functions[".encode"], value, kept))
     return wire.decode(node, lambda handle, values: call(kept["functions"][handle - 1], *values))
+
+
+def dataset_in_r(source: Any, layer: str | None) -> Dataset:
+    """A live R object, whose values are fetched when they are used, or the data in an R file."""
+    if not isinstance(source, str | os.PathLike):
+        return call(".asData", source, layer)
+    dataset = callers_reader.get(partial(call, ".readRData"))(os.fspath(existing(source)), layer)
+    return replace(dataset, matrix=dataset.matrix[:, :]) if isinstance(dataset.matrix, MatrixInR) else dataset
 
 
 def _guarded(function: Any, *arguments: Any) -> Any:

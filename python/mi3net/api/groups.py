@@ -11,27 +11,47 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .data.annotation import chosen_samples
-from .data.expression import table_column
-from .data.sources import as_dataset, as_text
-from .messages import InputError, Mi3netWarning, examples
-from .options import resolve
-from .results.base import Result
-from .results.convert import stack
+from ..data.annotation import chosen_samples
+from ..data.expression import table_column
+from ..data.sources import as_text
+from ..messages import InputError, Mi3netWarning, examples
+from ..options import filled
+from ..results.base import Result
+from ..settings import DataSettings
+from .inputs import opened
 
-__all__ = ["by_group", "stack"]
 
+def by_group(method: Callable[..., Any], data: object, groupby: str, **options: Any) -> dict[str, Any]:
+    """Run a method on each group of samples.
 
-def by_group(method: Callable[..., Any], data: Any, groupby: str, **options: Any) -> dict[str, Any]:
-    """Run ``search_pairs``, ``cmi2ni`` or ``rank_edges`` on each group of samples.
+    A group's result is what the method gives on those samples alone, with its own gene filters and its own
+    ``max_hours``. A checkpoint gets a subfolder for each group. If one group fails, the run fails.
 
-    ``groupby`` is a column of the sample table, and ``options`` are the method's. A group's result is what
-    the method gives on those samples alone, with its own gene filters and its own ``max_hours``; with
-    ``dry_run`` it is an estimate. A checkpoint gets a subfolder for each group. If one group fails, the run
-    fails. ``stack`` joins the results' tables.
+    Parameters
+    ----------
+    method
+        One of the methods, such as ``mi3net.rank_edges``.
+    data
+        What that method takes.
+    groupby
+        A column of the sample table.
+    **options
+        The method's options.
+
+    Returns
+    -------
+    dict
+        Each group's result, or with ``dry_run`` its estimate, under the group's name.
+
+    Examples
+    --------
+    >>> data = mi3net.datasets.nine_genes().data
+    >>> table = {"half": dict(zip(data.index, ["a", "b"] * 175))}
+    >>> list(mi3net.by_group(mi3net.cmi2ni, data, "half", sample_table=table))
+    ['a', 'b']
     """
-    settings = resolve(method, options | {"preparation": options})
-    dataset = as_dataset(data, settings)
+    options = filled(method, options)
+    dataset, settings = opened(data, DataSettings.of(options))
     table, keep = chosen_samples(dataset, settings)
     column = table_column(table, groupby, "sample")
     if (unknown := column.isna().to_numpy() & keep).any():
@@ -49,10 +69,10 @@ def by_group(method: Callable[..., Any], data: Any, groupby: str, **options: Any
     for code in np.argsort(sizes, kind="stable"):
         name = names[code]
         own = {"samples": codes == code, "sample_table": None}
-        if settings.checkpoint is not None:
+        if options["checkpoint"] is not None:
             # A name may hold anything, and two may differ only in case.
             folder = f"group-{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-            own["checkpoint"] = Path(settings.checkpoint, folder)
+            own["checkpoint"] = Path(options["checkpoint"], folder)
         with _named(f"In group {name!r} of {groupby!r} ({sizes[code]:,} samples)"):
             results[name] = method(dataset, **options | own)
         if isinstance(results[name], Result):

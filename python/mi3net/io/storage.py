@@ -1,4 +1,4 @@
-"""The stored form of a result. The same parts serve files, an AnnData's ``uns`` and R."""
+"""The stored form of a result. The same parts serve files and an AnnData's ``uns``."""
 
 import json
 from collections.abc import Mapping
@@ -10,19 +10,16 @@ import numpy as np
 import pandas as pd
 
 from ..files import PathName, written_whole
-from ..messages import InputError, examples
-from .base import Result
+from ..messages import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ENDINGS = (".mi3net", ".h5")
 
-# One result, or one for each group of samples.
-Results = Result | Mapping[str, Result]
-
-_DAMAGE = (AttributeError, IndexError, KeyError, OSError, RuntimeError, TypeError, ValueError)
+# What reading damaged parts can raise.
+DAMAGE = (AttributeError, IndexError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 
-def to_parts(result: Result) -> dict[str, Any]:
+def to_parts(result: Any) -> dict[str, Any]:
     """A result as a format version, a kind, JSON text, tables and numeric arrays.
 
     Text columns become categorical. A frame labelled by genes becomes an array, with its labels in
@@ -60,12 +57,11 @@ def storable(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def from_parts(parts: Mapping[str, Any]) -> Result:
-    """The result that ``to_parts`` took apart."""
+def stored_fields(parts: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of the result that ``to_parts`` took apart."""
     if not isinstance(parts, Mapping) or not {"format_version", "kind"} <= parts.keys():
         raise InputError("This is not a mi3net result.")
     _check_version(parts["format_version"])
-    kind = result_class(parts["kind"])
     try:
         layout = json.loads(parts["layout"])
         values = json.loads(parts["fields"]) | dict(parts.get("arrays") or {})
@@ -75,8 +71,8 @@ def from_parts(parts: Mapping[str, Any]) -> Result:
         for name, axes in layout["axes"].items():
             rows, columns = (pd.Index(axis["labels"], name=axis["name"], dtype=text_type) for axis in axes)
             values[name] = pd.DataFrame(values[name], rows, columns, copy=False)
-        return kind(**values)
-    except _DAMAGE as error:
+        return values
+    except DAMAGE as error:
         raise InputError(f"The stored result is damaged ({error!r}).") from error
 
 
@@ -88,27 +84,11 @@ def _check_version(version: int) -> None:
         )
 
 
-def result_class(kind: str) -> type[Result]:
-    """Stored data can become only one of the classes that are imported here."""
-    from .models import PairModels
-    from .network import Network
-
-    classes: list[type[Result]] = [PairModels, Network]
-    if kind not in [known.__name__ for known in classes]:
-        from .direct import DirectNetwork
-
-        classes.append(DirectNetwork)
-    by_name = {known.__name__: known for known in classes}
-    if kind not in by_name:
-        raise InputError(f"The result's kind, {kind!r}, is none of {examples(by_name)}.")
-    return by_name[kind]
-
-
 def is_result_file(path: PathName) -> bool:
     return Path(path).suffix.lower() in ENDINGS
 
 
-def save(results: Results, path: PathName) -> None:
+def save(results: Any, path: PathName) -> None:
     """Write a result, or those of ``by_group``, to one HDF5 file with checksums."""
     import h5py
 
@@ -116,8 +96,8 @@ def save(results: Results, path: PathName) -> None:
         raise InputError(
             f"A whole result's file must end in .mi3net or .h5, not {str(path)!r}. For tables, use export."
         )
-    grouped = not isinstance(results, Result)
-    members = [results] if isinstance(results, Result) else list(results.values())
+    grouped = isinstance(results, Mapping)
+    members = list(results.values()) if grouped else [results]
     # From format 1.10 on, HDF5 also checksums its own structures.
     with written_whole(path) as partial, h5py.File(partial, "w", libver=("v110", "v110")) as file:
 
@@ -140,13 +120,13 @@ def save(results: Results, path: PathName) -> None:
                     "index": None if numbered else put(f"{folder}/_index", frame.index),
                     "columns": {column: put_column(f"{folder}/{column}", frame[column]) for column in frame},
                 }
-        manifest = {"groups": list(results) if grouped else None, "results": entries}  # type: ignore[arg-type]
+        manifest = {"groups": list(results) if grouped else None, "results": entries}
         put("manifest", np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8))
         file.attrs["mi3net_format"] = FORMAT_VERSION
 
 
-def load(path: PathName) -> Any:
-    """Read a file that ``save`` wrote: a result, or a dictionary of them by group."""
+def read_parts(path: PathName) -> tuple[list[str] | None, list[dict[str, Any]]]:
+    """From a file that ``save`` wrote: the groups' names, if there are groups, and each result's parts."""
     import h5py
 
     source = Path(path).expanduser()
@@ -161,13 +141,10 @@ def load(path: PathName) -> Any:
                 raise InputError(f"{foreign} For results inside an h5ad file, use tl.result.")
             _check_version(file.attrs["mi3net_format"])
             manifest = json.loads(file["manifest"][()].tobytes())
-            results = [from_parts(_filled(parts, file)) for parts in manifest["results"]]
-        return (
-            results[0] if manifest["groups"] is None else dict(zip(manifest["groups"], results, strict=True))
-        )
+            return manifest["groups"], [_filled(parts, file) for parts in manifest["results"]]
     except InputError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"{str(path)!r} is damaged or cannot be read ({error}).") from error
 
 

@@ -15,9 +15,9 @@ from scipy import sparse
 
 from ..data.expression import Dataset
 from ..messages import InputError
-from ..results.storage import result_class
-from .calls import in_r_words, public
-from .matrices import from_parts, from_table, to_parts
+from ..results.restore import restored
+from .matrices import dataset_for_r, dataset_from_r, from_table
+from .spelling import in_r_words
 
 Node = list[Any]
 # Calls the R function with this handle, and returns its decoded value.
@@ -53,7 +53,7 @@ def encode(value: Any) -> Node:
         parts = (value.shape, value.data.astype(float), value.indices, value.indptr)
         return _node("sparse", *map(_encode_vector, parts))
     if isinstance(value, Dataset) or hasattr(value, "obs"):
-        return _node("dataset", *map(encode, to_parts(value)))
+        return _node("dataset", *map(encode, dataset_for_r(value)))
     if is_dataclass(value):
         values = {field.name: getattr(value, field.name) for field in fields(value)}
         return _node("result", *map(encode, (type(value).__name__, _family(value), _heading(value), values)))
@@ -181,8 +181,7 @@ _COMPOUNDS: dict[str, Callable[..., Any]] = {
     "frame": _frame,
     "array": _array,
     "sparse": lambda shape, *parts: sparse.csc_matrix(parts, shape=tuple(shape)),
-    "dataset": from_parts,
+    "dataset": dataset_from_r,
     "table": from_table,
-    "result": lambda kind, values: result_class(kind[0])(**values),
-    "public": public,
+    "result": lambda kind, values: restored(kind[0], values),
 }

@@ -1,4 +1,4 @@
-"""What cells and headings mean."""
+"""What the cells and headings of a table mean."""
 
 import re
 
@@ -54,9 +54,9 @@ def is_text(cell: str) -> bool:
     return not (is_number(cell) or cell in MISSING or _ATTEMPTED_NUMBER.fullmatch(cell))
 
 
-def is_whole(cell: str) -> bool:
+def is_digits(cell: str) -> bool:
     return cell.isascii() and cell.isdigit()
 
 
 def has_leading_zero(cell: str) -> bool:
-    return len(cell) > 1 and cell[0] == "0" and is_whole(cell)
+    return len(cell) > 1 and cell[0] == "0" and is_digits(cell)

@@ -2,92 +2,36 @@
 
 import math
 from functools import cached_property
-from typing import Annotated, Any, Literal, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .messages import InputError, examples
-from .options import Option, documented, resolve
-from .results.convert import Choice, as_network, edges_of, gene_positions
-from .results.network import Network
-
-Directed = Annotated[
-    bool | None,
-    Option("Whether an edge must point the right way. If left out, it must if both networks are directed."),
-]
-Scope = Annotated[
-    Literal["searched", "all"] | None,
-    Option(
-        "Score the network's sources by its targets, or all pairs of the genes that either side names. If "
-        "left out: searched for a result, and all for an edge table, which does not say what was searched."
-    ),
-]
+from ..messages import InputError, examples
+from ..results.base import EdgeList
+from ..results.network import Network, gene_positions
 
 # Below every strength: pairs without one rank last, together.
 _UNRANKED = -1.0
-
-
-@documented
-def evaluate(
-    net: Any,
-    truth: Any,
-    *,
-    directed: Directed = None,
-    scope: Scope = None,
-    count_twice: Annotated[
-        bool, Option("Count each undirected pair twice, as Table 1 of the CMI2NI paper does.")
-    ] = False,
-    **choice: Unpack[Choice],
-) -> pd.Series:
-    """Compare a network with a reference.
-
-    ``net`` and ``truth`` are results, edge tables, matrices of sources by targets, lists of pairs or files.
-    The counts (``tp``, ``fp``, ``tn``, ``fn``) and their ratios come from the edges. ``auroc``, ``aupr``
-    (average precision) and ``early_precision`` (among as many strongest pairs as there are true edges) come
-    from the strengths of all pairs. ``unsearched`` counts the true edges outside the scope, which are not
-    scored. A ratio of nothing is NaN, but ``mcc`` is then 0.
-
-    Self-loops and repeated rows are ignored. If the reference marks its rows 1 and 0, as DREAM's do, only
-    the pairs that it lists are scored.
-    """
-    settings = resolve(evaluate, locals())
-    comparison = Comparison(as_network(net, **choice), truth, settings.directed, settings.scope)
-    if settings.count_twice and comparison.directed:
-        raise InputError("count_twice applies to undirected comparisons. Set directed to false.")
-    tp, fp, tn, fn = (count * (1 + settings.count_twice) for count in comparison.counts())
-    spread = math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
-    metrics = {"tp": tp, "fp": fp, "tn": tn, "fn": fn} | {
-        "sensitivity": _ratio(tp, tp + fn),
-        "fpr": _ratio(fp, fp + tn),
-        "precision": _ratio(tp, tp + fp),
-        "accuracy": _ratio(tp + tn, tp + fp + tn + fn),
-        "mcc": (tp * tn - fp * fn) / spread if spread else 0.0,
-        **comparison.areas(),
-        "early_precision": comparison.early_precision(),
-        "unsearched": comparison.unsearched * (1 + settings.count_twice),
-    }
-    return pd.Series(metrics, dtype=float)
 
 
 def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
-class Comparison:
+class Agreement:
     """A network and a reference on one set of pairs. A pair is a whole number, its key."""
 
     def __init__(
         self,
-        network: Network | pd.DataFrame,
-        truth: Any,
+        network: EdgeList,
+        reference: EdgeList,
         directed: bool | None = None,
         scope: str | None = None,
     ) -> None:
-        reference = as_network(truth)
         self._network = network
-        self._edges, self._net_directed = edges_of(network)
-        known, truth_directed = edges_of(reference)
+        self._edges, self._net_directed = network.edges, network.directed
+        known, truth_directed = reference.edges, reference.directed
         self.directed = (self._net_directed and truth_directed) if directed is None else directed
         if isinstance(network, Network):
             sources, targets = network.strengths.axes
@@ -108,7 +52,7 @@ class Comparison:
         self._is_source, self._is_target = self._genes.isin(sources), self._genes.isin(targets)
 
         self._listed = None
-        if isinstance(reference, pd.DataFrame):
+        if not isinstance(reference, Network):
             marks, listed, known = known.get("weight"), known, _without_zeros(known)
             if len(known) < len(listed) and marks.isin([0, 1]).all():
                 self._listed = self._searched(self._distinct(listed, truth_directed))
@@ -120,6 +64,24 @@ class Comparison:
                 f"None of the reference's {len(every_true):,} edges is among the pairs that were searched. "
                 "Check that its first column holds the regulators, or set scope to 'all'."
             )
+
+    def metrics(self, count_twice: bool) -> pd.Series:
+        """The figures that ``evaluate`` returns."""
+        if count_twice and self.directed:
+            raise InputError("count_twice applies to undirected comparisons. Set directed to false.")
+        tp, fp, tn, fn = (count * (1 + count_twice) for count in self.counts())
+        spread = math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+        metrics = {"tp": tp, "fp": fp, "tn": tn, "fn": fn} | {
+            "sensitivity": _ratio(tp, tp + fn),
+            "fpr": _ratio(fp, fp + tn),
+            "precision": _ratio(tp, tp + fp),
+            "accuracy": _ratio(tp + tn, tp + fp + tn + fn),
+            "mcc": (tp * tn - fp * fn) / spread if spread else 0.0,
+            **self.areas(),
+            "early_precision": self.early_precision(),
+            "unsearched": self.unsearched * (1 + count_twice),
+        }
+        return pd.Series(metrics, dtype=float)
 
     def counts(self) -> tuple[int, int, int, int]:
         """True and false positives, and true and false negatives."""

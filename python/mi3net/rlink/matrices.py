@@ -39,7 +39,7 @@ class MatrixInR:
         return self.fetch(genes + 1, samples + 1).T.astype(self.dtype, copy=False)
 
 
-def from_parts(
+def dataset_from_r(
     fetch: Callable[..., Any], is_sparse: bool, genes: pd.DataFrame, samples: pd.DataFrame
 ) -> Dataset:
     """The data that R describes by a function for blocks of values, and a table for each axis."""
@@ -53,7 +53,7 @@ def _named(table: pd.DataFrame, default: pd.Index) -> pd.DataFrame:
     return table.set_axis(default) if isinstance(table.index, pd.RangeIndex) else table
 
 
-def to_parts(data: Any) -> list[Any]:
+def dataset_for_r(data: Any) -> list[Any]:
     """Values, then the names and the table of each axis: R's data frames allow no repeated row names."""
     dataset = as_dataset(data)
     tables = (dataset.gene_table, dataset.sample_table)
@@ -66,6 +66,6 @@ def to_parts(data: Any) -> list[Any]:
 
 def from_table(frame: pd.DataFrame) -> Dataset:
     """A data frame of genes by samples, which may also hold IDs and annotations."""
-    from ..io.reading import dataset_from_frame
+    from ..io.reading.plain import dataset_from_frame
 
     return dataset_from_frame(frame)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..api.results import as_models, as_network, as_result, loaded
 from ..io.tables import Output, write_table
 from ..messages import InputError
-from .convert import as_models, as_network, as_result, edges_of, is_whole, loaded, stack
+from ..results.base import Result, stack
 
 PARTS = ("table", "network", "cofactors", "strengths", "removed", "details")
 
@@ -19,20 +20,20 @@ def write_part(source: Any, part: str, output: Output, group: str | None = None)
     """Results by group are stacked, unless ``group`` picks one."""
     source = loaded(source)
     if isinstance(source, Mapping) and group is None and part != "strengths":
-        table = stack({name: _part(member, part) for name, member in source.items()})
+        table = stack({name: _part(as_result(member), part) for name, member in source.items()})
     else:
         table = _part(as_result(source, group), part)
     write_table(table, output, index=part == "strengths")
 
 
-def _part(result: Any, part: str) -> pd.DataFrame:
+def _part(result: Result, part: str) -> pd.DataFrame:
     if part == "cofactors":
         return as_models(result).cofactors()
     if part == "table":
-        return result if isinstance(result, pd.DataFrame) else result.to_frame()
+        return result.to_frame()
     if part == "network":
-        return edges_of(as_network(result))[0]
-    if not is_whole(result):
+        return as_network(result).edges
+    if not result._is_whole:
         raise InputError(
             f"A printed table does not hold this part ({part}). Save the result to a .mi3net file."
         )
@@ -46,7 +47,7 @@ def _part(result: Any, part: str) -> pd.DataFrame:
     return network.removed()
 
 
-def _details(result: Any) -> pd.DataFrame:
+def _details(result: Result) -> pd.DataFrame:
     values = {field.name: getattr(result, field.name) for field in fields(result)}
     values |= values.pop("params")
     texts = {

@@ -1,0 +1,69 @@
+"""The one place where paths and R objects become data. Nothing below it opens an input file."""
+
+import os
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..data.expression import Dataset
+from ..data.sources import as_dataset, refuse_matrix_choice
+from ..io.tables import ending
+from ..messages import InputError
+from ..settings import DataSettings
+
+if TYPE_CHECKING:
+    from ..execution.budget import Estimate
+    from ..methods.driver import Found, Job, Settings
+
+Chosen = TypeVar("Chosen", bound=DataSettings)
+
+_R_FILES = (".rds", ".rda", ".rdata")
+
+
+def run_job(kind: "type[Job[Settings, Found]]", data: object, settings: "Settings") -> "Found | Estimate":
+    """Run a method on whatever the user holds."""
+    from ..methods.driver import drive
+
+    return drive(kind, *opened(data, settings))
+
+
+def opened(data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
+    """The data as a ``Dataset``, and the settings with each file that they name replaced by its contents."""
+    contents = {name: table_from(getattr(settings, name)) for name in ("sample_table", "probe_map")}
+    for name in ("samples", "keep_genes"):
+        # Text is a name or a condition here, so only a path object means a file.
+        if isinstance(path := getattr(settings, name), os.PathLike):
+            from ..io.reading.tables import read_gene_list
+
+            contents[name] = read_gene_list(path, None, None)
+    settings = replace(settings, **contents)
+    return _dataset(data, settings), settings
+
+
+def table_from(source: Any) -> Any:
+    """The table in the file that a path names. Anything else is returned as it is."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    from ..io.reading.tables import read_table
+
+    return read_table(source)
+
+
+def _dataset(data: object, settings: DataSettings) -> Dataset:
+    """Readers are imported as they are needed: data in memory should not wait for them."""
+    if isinstance(data, Dataset):
+        return data
+    if isinstance(data, str | os.PathLike) and ending(data) not in _R_FILES:
+        from ..io.reading.dataset import dataset_for
+
+        return dataset_for(data, settings)
+    if isinstance(data, str | os.PathLike) or type(data).__module__.startswith("rpy2"):
+        from ..rlink.session import dataset_in_r
+
+        refuse_matrix_choice("an R object", None, settings.use_raw)
+        return dataset_in_r(data, settings.layer)
+    if settings.genes is not None or settings.sheet is not None:
+        raise InputError(
+            f"genes and sheet describe a file, but the data are a {type(data).__name__}, which must hold "
+            "samples in rows and genes in columns."
+        )
+    return as_dataset(data, settings.layer, settings.use_raw)

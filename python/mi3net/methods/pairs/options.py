@@ -1,0 +1,69 @@
+"""The options of ``search_pairs``: as a caller gives them, and once checked. Its docstring has their help."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from ... import common_options as common
+from ...messages import InputError
+from ...options import Option
+from ...settings import JobSettings
+
+# A kernel density of three genes means nothing on fewer.
+FEWEST_SAMPLES = 10
+# The tail of the null cannot be fitted to fewer.
+FEWEST_PERMUTATIONS = 10
+
+Transform = Literal["rank", "normal", "standardize"]
+
+
+class PairOptions(common.PublishedOptions, total=False):
+    targets: common.Targets
+    given: str | None
+    min_mi: float | None
+    score: Annotated[Literal["mi3", "dmi3", "bn", "mi2"], Option(default="mi3")]
+    top: Annotated[int, Option(default=5, at_least=1)]
+    transform: Annotated[Transform | None, Option(default="rank", paper="standardize")]
+    bandwidth: common.Bandwidth
+    bins: common.Bins
+    estimator: Annotated[Literal["kernel", "exact", "grid"] | None, Option(default="kernel", paper="exact")]
+    permutations: Annotated[int | None, Option(paper=0, at_least=0)]
+    given_shuffles: Annotated[int, Option(default=8, at_least=0)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairSettings(JobSettings):
+    declared = PairOptions
+
+    unit: str
+    min_mi: float | None
+    score: str
+    top: int
+    transform: Transform
+    bandwidth: Literal["silverman", "scott"] | float
+    bins: int
+    estimator: str
+    permutations: int | None
+    given_shuffles: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "unit", self.unit or "bits")
+        if self.min_mi is not None and self.given is None:
+            raise InputError(
+                "min_mi keeps targets by their information with the given regulator, so it needs given."
+            )
+        if self.permutations and self.permutations < FEWEST_PERMUTATIONS:
+            raise InputError(f"permutations must be 0, or at least {FEWEST_PERMUTATIONS}.")
+        if self.given_shuffles == 1:
+            raise InputError("given_shuffles must be 0, or at least 2.")
+        if self.strata and self.permutations == 0 and not self.subsamples:
+            raise InputError(
+                "strata acts on shuffles and half-samples, and there are none. Set permutations above 0."
+            )
+
+    @property
+    def fewest_samples(self) -> int:
+        return FEWEST_SAMPLES * (2 if self.subsamples else 1)
+
+    @property
+    def takes_values_as_given(self) -> bool:
+        return self.transform == "standardize"

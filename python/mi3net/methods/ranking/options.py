@@ -1,0 +1,29 @@
+"""The options of ``rank_edges``: as a caller gives them, and once checked. Its docstring has their help."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from ... import common_options as common
+from ...options import Option
+from ...settings import JobSettings
+
+# A search sees one of three parts of the samples, and needs three samples in it.
+FEWEST_SAMPLES = 9
+
+
+class RankingOptions(common.JobOptions, total=False):
+    targets: common.Targets
+    covariates: common.Covariates
+    rounds: Annotated[int | None, Option(at_least=1, at_most=100_000)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingSettings(JobSettings):
+    declared = RankingOptions
+
+    unit: str = "share"
+    rounds: int | None
+
+    @property
+    def fewest_samples(self) -> int:
+        return FEWEST_SAMPLES
