@@ -60,11 +60,27 @@ class Result:
         raise NotImplementedError
 
     def to_frame(self) -> pd.DataFrame:
-        """The main table: models or edges."""
+        """The main table: models or edges.
+
+        Examples
+        --------
+        >>> list(mi3net.cmi2ni(mi3net.datasets.nine_genes().data).to_frame())[:4]
+        ['source', 'target', 'weight', 'sign']
+        """
         return getattr(self, self.main_table)
 
     def save(self, path: PathName) -> None:
-        """Write the whole result to a ``.mi3net`` file, which ``mi3net.load`` reads back."""
+        """Write the whole result, for ``mi3net.load``.
+
+        Parameters
+        ----------
+        path
+            A file that ends in ``.mi3net`` or ``.h5``.
+
+        Examples
+        --------
+        >>> mi3net.cmi2ni(mi3net.datasets.nine_genes().data).save("direct.mi3net")
+        """
         storage.save(self, path)
 
     @checked

@@ -47,10 +47,24 @@ class DirectNetwork(Network):
     explanations: np.ndarray
 
     def removed(self, genes: Names = None) -> pd.DataFrame:
-        """The associations that other genes explained, each once; with ``genes``, those that touch them.
+        """The associations that other genes explained, each once.
 
-        Columns are ``source``, ``target``, ``order``, ``strength``, and ``given_1``, ``given_2`` and so on
-        for the explaining genes. Names are categorical, as there can be millions of rows.
+        Parameters
+        ----------
+        genes
+            Keep only the pairs that hold one of these genes.
+
+        Returns
+        -------
+        DataFrame
+            ``source``, ``target``, ``order``, ``strength``, and ``given_1``, ``given_2`` and so on for the
+            explaining genes. Names are categorical, as there can be millions of rows.
+
+        Examples
+        --------
+        >>> net = mi3net.cmi2ni(mi3net.datasets.nine_genes().data)
+        >>> list(net.removed("x1"))[:5]
+        ['source', 'target', 'order', 'strength', 'given_1']
         """
         sources, targets = self.strengths.index, self.strengths.columns
         rows = self.explanations
@@ -69,7 +83,24 @@ class DirectNetwork(Network):
         return pd.DataFrame(table)
 
     def explain(self, first: str, second: str) -> dict[str, Any]:
-        """A pair's fate: ``kept``, its ``strength``, the ``order`` that removed it, and ``given`` what."""
+        """What became of one pair of genes.
+
+        Parameters
+        ----------
+        first, second
+            The two genes, in either order.
+
+        Returns
+        -------
+        dict
+            Whether the pair was ``kept``, its ``strength``, the ``order`` that removed it, and the genes
+            that it was then ``given``.
+
+        Examples
+        --------
+        >>> mi3net.cmi2ni(mi3net.datasets.nine_genes().data).explain("x1", "x2")["order"]
+        0
+        """
         sources, targets = self.strengths.index, self.strengths.columns
         pair = sorted(
             self._known([first, second]), key=lambda gene: (gene not in sources, targets.get_loc(gene))
