@@ -217,7 +217,7 @@ def test_unreadable_files(read, tmp_path):
         ("cut.tsv.gz", gzip.compress(GOOD.encode())[:-12], {}, "cannot be read"),
         ("text.xlsx", GOOD, {}, "not a sound xlsx"),
         ("text.h5ad", GOOD, {}, "cannot be read as h5ad"),
-        ("matrix.mtx.gz", GOOD, {}, "does not read .mtx"),
+        ("matrix.mtx.gz", GOOD, {}, "no features.tsv beside it"),
         ("a.tsv", GOOD, {"sheet": 1}, "sheet is for xlsx"),
         ("a.gct", GCT, {"genes": "columns"}, "genes in rows"),
     ]:

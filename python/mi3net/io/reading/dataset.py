@@ -1,6 +1,7 @@
 """Any supported file of expression values, as a ``Dataset``."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from ...messages import InputError
 from ...settings import DataSettings
 from .rows import ending, open_rows
 
-_OTHER_TOOLS = (".mtx", ".h5", ".loom", ".zarr", ".h5mu", ".h5seurat")
+_OTHER_TOOLS = (".h5", ".loom", ".zarr", ".h5mu", ".h5seurat")
 
 
 def read_dataset(
@@ -33,6 +34,11 @@ def read_dataset(
         )
     if kind in (".xls", ".ods", ".parquet"):
         raise InputError(f"mi3net does not read {kind} files. Save {str(path)!r} as xlsx or CSV.")
+    if kind == ".mtx" or Path(path).expanduser().is_dir():
+        from .tenx import read_mtx
+
+        refuse_matrix_choice("a 10x matrix", layer, use_raw)
+        return read_mtx(Path(path).expanduser(), listed)
     if kind == ".h5ad":
         from .h5ad import read_h5ad
 
