@@ -18,6 +18,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 # Every option's name and its flag, for messages.
 FLAGS: dict[str, str] = {}
 FILE = click.Path(dir_okay=False, path_type=Path)
+# Expression data may be a folder: 10x or Zarr.
+DATA = click.Path(path_type=Path)
 
 _ALIASES = {"client": ["--scheduler"], "rng": ["--seed"]}
 _GENE_LISTS = ("regulators", "targets")

@@ -16,11 +16,11 @@ from ..io.tables import ending, write_table
 from ..messages import InputError, examples
 from ..options import filled, parameters
 from ..settings import DataSettings
-from .arguments import FILE, check_outputs, given_for, options_of, output_option
+from .arguments import DATA, check_outputs, given_for, options_of, output_option
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @output_option("An h5ad file, or a table with genes in rows; standard output if left out.")
 @options_of(reading.read, without=("backed",))
 def read(file: Path, output: Path | None, **values: Any) -> None:
@@ -35,7 +35,7 @@ def read(file: Path, output: Path | None, **values: Any) -> None:
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @click.argument("measure", type=click.Choice(scores.__all__), metavar="MEASURE")
 @click.argument("names", nargs=-1, required=True, metavar="GENE...")
 @options_of(scores.mi3)

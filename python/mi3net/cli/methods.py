@@ -14,7 +14,7 @@ from ..messages import InputError, warn
 from ..options import filled
 from ..results.base import Result
 from ..results.models import PairModels
-from .arguments import FILE, check_outputs, given_for, options_of, output_option
+from .arguments import DATA, FILE, check_outputs, given_for, options_of, output_option
 from .parts import write_part
 
 _OUTPUT = (
@@ -58,7 +58,7 @@ def command(name: str, summary: str) -> click.Command:
             write_part(result, side, path)
 
     decorators = [
-        click.argument("file", type=FILE),
+        click.argument("file", type=DATA),
         output_option(_OUTPUT, multiple=True),
         *(click.option(f"--{side}", type=FILE, help=_SIDE_OUTPUTS[side]) for side in sides),
         options_of(method),
