@@ -51,20 +51,20 @@ class CrossValidation:
     fits: pd.DataFrame
     scores: pd.DataFrame
 
-    def __repr__(self) -> str:
+    def _summary(self) -> list[str]:
         def verdict(fit: dict[str, Any]) -> str:
             options = ", ".join(f"{name} {fit[name]}" for name in self.fits.columns[:3])
             word = "agrees" if fit["agrees"] else "differs"
             return f"({options}) {word}; the largest difference is {fit['max_error']:.2g}."
 
-        return "\n".join(
-            [
-                f"CrossValidation: {self.score} of {len(self.scores):,} models",
-                f"The paper preset {verdict(self.paper)}",
-                f"The best fit {verdict(self.best)}",
-                self.fits.head().to_string(),
-            ]
-        )
+        return [
+            f"CrossValidation: {self.score} of {len(self.scores):,} models",
+            f"The paper preset {verdict(self.paper)}",
+            f"The best fit {verdict(self.best)}",
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._summary(), self.fits.head().to_string()])
 
 
 @checked

@@ -59,6 +59,14 @@ class Result:
         """The network that this result stands for."""
         raise NotImplementedError
 
+    def _summary(self) -> list[str]:
+        """The lines that Python and R print above the notes and the main table."""
+        return [f"{type(self).__name__}: {len(self.to_frame()):,} rows"]
+
+    def __repr__(self) -> str:
+        table = self.to_frame()
+        return "\n".join([*self._summary(), *self.notes, *([table.head().to_string()] if len(table) else [])])
+
     def to_frame(self) -> pd.DataFrame:
         """The main table: models or edges.
 

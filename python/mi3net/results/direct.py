@@ -124,7 +124,6 @@ class DirectNetwork(Network):
             raise InputError(f"The network has no gene {examples(unknown)}.")
         return names
 
-    def __repr__(self) -> str:
-        heading, _, rest = super().__repr__().partition("\n")
+    def _summary(self) -> list[str]:
         run = f"Threshold {self.threshold:.3g} {self.unit}, order {self.order} reached ({self.stopped})"
-        return "\n".join(filter(None, [heading, run, rest]))
+        return [*super()._summary(), run]

@@ -142,12 +142,11 @@ class PairModels(Result):
         ]
         return pd.DataFrame(strengths, index=sources, columns=targets)
 
-    def __repr__(self) -> str:
-        heading = (
+    def _summary(self) -> list[str]:
+        return [
             f"PairModels: {len(self.table):,} models of {self.table['target'].nunique():,} targets, "
             f"scored by {self.params.get('score')} in {self.unit}"
-        )
-        return "\n".join([heading, *self.notes, self.table.head().to_string()])
+        ]
 
 
 def _without_cycles(edges: pd.DataFrame) -> pd.DataFrame:

@@ -25,14 +25,11 @@ class Network(EdgeList):
 
     strengths: pd.DataFrame
 
-    def __repr__(self) -> str:
+    def _summary(self) -> list[str]:
         kind = "directed" if self.directed else "undirected"
         sources, targets = self.strengths.shape
         size = f"{len(self.edges):,} {kind} edges, {sources:,} sources by {targets:,} targets"
-        heading = f"Network from {self.method}: {size}"
-        return "\n".join(
-            [heading, *self.notes, *([self.edges.head().to_string()] if len(self.edges) else [])]
-        )
+        return [f"Network from {self.method}: {size}"]
 
 
 def gene_positions(names: pd.Series, genes: pd.Index) -> np.ndarray:
