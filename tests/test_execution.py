@@ -92,8 +92,9 @@ def test_a_released_checkpoint_still_serves_every_block(method, tmp_path, comput
     folder = shutil.copytree(stored / "stored" / "v1_checkpoints" / method, tmp_path / "copy")
     before = blocks(folder)
     resumed = run(method, data, checkpoint=folder)
-    assert blocks(folder) == before
-    assert bool(computed) == (method == "cmi2ni")
+    # The pair search's own tiles have a wider margin than those of format 1, and are computed again.
+    assert {block for block in blocks(folder) if method != "search_pairs" or block in before} == set(before)
+    assert bool(computed) == (method != "rank_edges")
     assert_frame_equal(resumed.to_frame(), run(method, data).to_frame(), atol=0.01, rtol=0.01)
 
 

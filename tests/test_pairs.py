@@ -10,7 +10,6 @@ from mi3net.estimators.binned import Binned
 from mi3net.estimators.choice import encode
 from mi3net.estimators.kernel import Kernel
 from mi3net.methods.pairs import search
-from mi3net.methods.pairs.contenders import MARGIN
 from reference import simulations
 from reference.pair_search import brute_force, scorer
 
@@ -91,7 +90,7 @@ def test_float32_errors_are_far_inside_the_margin(estimator, n_samples):
     for tuples in (np.array([[0, 1], [2, 4], [1, 2]]), np.array([[0], [1], [2]])):
         quick = genes.crossed(tuples, genes.take(np.array([3, 5])))
         exact = np.transpose([genes.entropies(np.c_[tuples, [other] * 3]) for other in (3, 5)])
-        assert np.abs(quick - exact).max() < MARGIN / 10
+        assert np.abs(quick - exact).max() < genes.margin / 10
 
 
 @pytest.mark.parametrize("design", ["all against all", "given"])

@@ -1,11 +1,17 @@
-"""What the kernel, grid and binned estimators have in common."""
+"""What a pair search needs of an estimator.
+
+A search computes a great many entropies quickly with ``crossed``, and the few that decide with ``entropies``.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
+
+# In nats. Float32 entropies err by under a tenth of this.
+FLOAT32_MARGIN = 3e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +19,13 @@ class Estimator(ABC):
     """Joint entropies, in nats, of a set of genes. Every array field has a row for each gene."""
 
     rows: np.ndarray  # genes by samples, in the estimator's own form
+
+    # Time grows as this power of the number of samples.
+    sample_power: ClassVar[int] = 1
+    # Each row of ``crossed`` takes as long to prepare as this many of its columns take to compute.
+    row_overhead: ClassVar[int] = 0
+    # Whether ``flops`` holds on any processor, because the work is a matrix product. If not, it is timed.
+    follows_product_rate: ClassVar[bool] = False
 
     @property
     def n_samples(self) -> int:
@@ -39,11 +52,21 @@ class Estimator(ABC):
     def crossed(self, tuples: np.ndarray, others: Self) -> np.ndarray:
         """The float32 entropy of each tuple (one or two genes) together with each gene of ``others``."""
 
+    @property
+    def margin(self) -> float:
+        """The largest gap between two scores, in nats, that the errors of ``crossed`` could reverse."""
+        return FLOAT32_MARGIN
+
+    def screen(self) -> Self:
+        """The same genes with a ``crossed`` that is faster and has a wider margin, if there is one."""
+        return self
+
     def _arrays(self) -> dict[str, np.ndarray]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
     def take(self, genes: np.ndarray) -> Self:
+        """Only these genes, in this order."""
         return replace(self, **{name: array[genes] for name, array in self._arrays().items()})
 
     def shuffled(self, genes: np.ndarray, orders: Iterable[np.ndarray]) -> Self:
@@ -54,6 +77,7 @@ class Estimator(ABC):
         return copy
 
     def joined(self, *others: Self) -> Self:
+        """These genes, followed by those of ``others``."""
         parts = [part._arrays() for part in (self, *others)]
         return replace(self, **{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 

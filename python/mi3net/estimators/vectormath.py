@@ -1,4 +1,8 @@
-"""Powers and logarithms that the compiler can vectorise, which those of the C library prevent."""
+"""Powers and logarithms that the compiler can vectorise, which calls to the C library would prevent.
+
+A floating-point number is a mantissa times a whole power of 2. So a short polynomial covers one octave, and
+integer arithmetic on the exponent's bits does the rest.
+"""
 
 import math
 
@@ -10,47 +14,60 @@ _LN2 = math.log(2)
 # Taylor coefficients of 2**x. On [-1/2, 1/2] they are good to 1e-7 and 3e-13.
 _POWER_32 = tuple(np.float32(_LN2**k / math.factorial(k)) for k in range(7))
 _POWER_64 = tuple(_LN2**k / math.factorial(k) for k in range(11))
-# log((1 + s) / (1 - s)) / s as a series in s**2.
+# A shorter polynomial, fitted to that range with an error of 4e-6, for results that are rounded to bytes.
+_POWER_ROUGH = tuple(map(np.float32, (1, 0.6931247, 0.24023811, 0.05589932, 0.00959261)))
+# Numbers of this size have no bits left for a fraction. Adding one rounds, and leaves the whole number that
+# results in the lowest bits.
+_ROUNDER_32, _ROUNDER_64 = np.float32(1.5 * 2**23), np.float64(1.5 * 2**52)
+_ROUNDER_32_BITS, _ROUNDER_64_BITS = _ROUNDER_32.view(np.int32), _ROUNDER_64.view(np.int64)
+# Powers stop falling here, far below the rounding of a kernel sum, which is at least 1. A product of three is
+# then never a denormal number, which some processors are very slow with.
+_LAST_EXPONENT_32, _LAST_EXPONENT_64 = np.float32(40), 200.0
+# log((1 + s) / (1 - s)) / s as a series in s**2, from the highest term down.
 _LOG_32 = tuple(np.float32(2 / k) for k in (9, 7, 5, 3, 1))
-_ROOT_HALF_BITS = 0x3F3504F3
+_ROOT_HALF_BITS = np.float32(math.sqrt(0.5)).view(np.int32)
 
 
 @jit_fast
-def half_power_32(exponent: np.float32) -> np.float32:
-    """2**-exponent, floored so that a product of three is never denormal, which is slow."""
-    power = -min(exponent, np.float32(40))
-    whole = np.rint(power)
-    fraction = power - whole
-    series = np.float32(0)
-    for coefficient in _POWER_32[::-1]:
-        series = series * fraction + coefficient
-    return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+def half_power_32(exponent: np.float32, rough: bool) -> np.float32:
+    """2**-exponent, as 2**fraction * 2**whole. The exponent must not be negative."""
+    exponent = min(exponent, _LAST_EXPONENT_32)
+    bits = np.float32(_ROUNDER_32 - exponent).view(np.int32)
+    x = -(exponent + np.float32(np.int32(bits - _ROUNDER_32_BITS)))
+    if rough:
+        c = _POWER_ROUGH
+        series = c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * c[4])))
+    else:
+        d = _POWER_32
+        series = d[0] + x * (d[1] + x * (d[2] + x * (d[3] + x * (d[4] + x * (d[5] + x * d[6])))))
+    return np.int32(np.float32(series).view(np.int32) + np.int32(bits << 23)).view(np.float32)
 
 
 @jit_fast
 def half_power_64(exponent: float) -> float:
-    """2**-exponent, floored far below the rounding of a sum that is at least 1."""
-    power = -min(exponent, 200.0)
-    whole = np.rint(power)
-    fraction = power - whole
+    """The same in float64."""
+    exponent = min(exponent, _LAST_EXPONENT_64)
+    bits = np.float64(_ROUNDER_64 - exponent).view(np.int64)
+    x = -(exponent + np.float64(bits - _ROUNDER_64_BITS))
     # Estrin's scheme: one chain of ten products would leave the processor waiting.
-    c, square = _POWER_64, fraction * fraction
+    c, square = _POWER_64, x * x
     fourth = square * square
-    low = (c[0] + c[1] * fraction) + (c[2] + c[3] * fraction) * square
-    middle = (c[4] + c[5] * fraction) + (c[6] + c[7] * fraction) * square
-    series = low + (middle + ((c[8] + c[9] * fraction) + c[10] * square) * fourth) * fourth
-    # Adding 2**52 puts a whole number in the low bits, with no conversion.
-    return series * np.int64(np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
+    low = (c[0] + c[1] * x) + (c[2] + c[3] * x) * square
+    middle = (c[4] + c[5] * x) + (c[6] + c[7] * x) * square
+    series = low + (middle + ((c[8] + c[9] * x) + c[10] * square) * fourth) * fourth
+    return np.int64(np.float64(series).view(np.int64) + (bits << 52)).view(np.float64)
 
 
 @jit_fast
 def log_32(value: np.float32) -> np.float32:
-    """The natural logarithm of a positive number. Zero gives a finite value."""
+    """The natural logarithm of a positive number. Zero gives a finite value.
+
+    The value is m * 2**e with m between the roots of 1/2 and 2, and m is (1 + s) / (1 - s) for a small s.
+    """
     bits = np.float32(value).view(np.int32)
     exponent = np.int32(np.int32(bits - _ROOT_HALF_BITS) >> 23)
     mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
     ratio = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
-    series = np.float32(0)
-    for coefficient in _LOG_32:
-        series = series * (ratio * ratio) + coefficient
+    c, square = _LOG_32, ratio * ratio
+    series = (((c[0] * square + c[1]) * square + c[2]) * square + c[3]) * square + c[4]
     return series * ratio + np.float32(exponent) * np.float32(_LN2)

@@ -1,8 +1,18 @@
-"""Keeping each target's best models while float32 scores go by.
+"""Keeping each target's best models while quick float32 scores go by.
 
-A model's value is ``weight * H(T, R1, R2) + singles[R1, T] + singles[R2, T] + shift``. The singles hold
-every term of the score that has at most one regulator. The shift is the term in H(R1, R2) or, with a
-null, minus the pair's mean value on shuffled targets, in which that term would cancel.
+A model is a target T with regulators R1 and R2. Its *value* is the quick form of the score that orders it:
+
+    value = weight * H(T, R1, R2) + singles[R1, T] + singles[R2, T] + shift
+
+- The *weight* is the coefficient of the three-gene entropy in the score's formula: -2 for MI3, 0 for MI2.
+- The *singles* are a table of regulators by targets. An entry holds the terms of the score that involve
+  that regulator but not the other, and half of the target's own term.
+- A *shift* belongs to a pair of regulators. Without a null it is the score's term in H(R1, R2), and the value
+  is the score. With a null it is minus the mean of the other terms over shuffled targets, and the value is
+  the adjusted score, in which H(R1, R2) cancels. Each group of like targets then has shifts of its own.
+
+A *contender* is a model whose value is within a *margin* of its target's ``top`` best, so that rounding might
+have kept it out of them. The lowest value that still contends is the target's *bar*.
 """
 
 from typing import NamedTuple
@@ -10,9 +20,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...estimators.jit import jit
+from ...execution.runner import spans
 
-# In nats. Float32 entropies err by under a tenth of this, so whatever rounding could promote is rescored.
-MARGIN = 3e-5
+# Entries of the singles that are sorted at a time, to bound the memory of their float64 copies.
+_SORTED_ENTRIES = 1 << 22
 
 
 class Candidates(NamedTuple):
@@ -25,106 +36,166 @@ class Candidates(NamedTuple):
     shift: np.ndarray
 
     @classmethod
+    def of(cls, records: np.ndarray) -> "Candidates":
+        """From an array with a row for each model and a column for each field."""
+        return cls(*records[:, :3].T.astype(np.int64), *records[:, 3:].T)
+
+    @classmethod
     def joined(cls, parts: list["Candidates"]) -> "Candidates":
-        nothing = cls(*np.empty((3, 0), dtype=np.int64), *np.empty((2, 0)))
-        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+        return cls(*map(np.concatenate, zip(cls.of(np.empty((0, 5))), *parts, strict=True)))
 
     def where(self, chosen: np.ndarray) -> "Candidates":
         return Candidates(*(column[chosen] for column in self))
 
-    def contenders(self, top: int) -> "Candidates":
-        """Those within the margin of their target's ``top`` best."""
-        ordered = self.where(np.lexsort((-self.value, self.target)))
-        first, end = (np.searchsorted(ordered.target, ordered.target, side) for side in ("left", "right"))
-        return ordered.where(ordered.value >= ordered.value[np.minimum(first + top, end) - 1] - MARGIN)
-
 
 class Roles(NamedTuple):
-    """For each gene: its identity, its row and column in the singles (or -1), and its null group."""
+    """What each gene is to a search. Each field has an entry for every gene."""
 
-    identity: np.ndarray
-    regulator: np.ndarray
-    target: np.ndarray
-    group: np.ndarray
-
-
-@jit
-def _admit(heap: np.ndarray, value: float) -> float:
-    """Offer a value to a min-heap of the best so far, and give the bar for the next."""
-    if value > heap[0]:
-        place, child = 0, 1
-        while child < len(heap):
-            if child + 1 < len(heap) and heap[child + 1] < heap[child]:
-                child += 1
-            if heap[child] >= value:
-                break
-            heap[place] = heap[child]
-            place, child = child, 2 * child + 1
-        heap[place] = value
-    return heap[0] - MARGIN
+    identity: np.ndarray  # shared by the probes of one gene, which may not meet in a model
+    row: np.ndarray  # in the singles, or -1 if it is no regulator
+    column: np.ndarray  # in the singles, or -1 if it is no target
+    group: np.ndarray  # of a target: its column in the shifts
 
 
-@jit
-def _survivors(
-    found: list[tuple[int, int, int, float, float]], bars: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    genes, values = np.empty((len(found), 3), dtype=np.int64), np.empty((len(found), 2))
-    count = 0
-    for target, first, second, value, shift in found:
-        if value >= bars[target]:
-            genes[count, 0], genes[count, 1], genes[count, 2] = target, first, second
-            values[count, 0], values[count, 1] = value, shift
-            count += 1
-    return genes[:count], values[:count]
+class Triples(NamedTuple):
+    """The entropies of a tile: each of some pairs of genes with each of some third genes."""
+
+    entropies: np.ndarray
+    pairs: np.ndarray
+    thirds: np.ndarray
+    first_columns: np.ndarray  # for each pair; the triples in earlier columns belong to another pair
 
 
-@jit
 def best_of_tile(
-    entropies: np.ndarray,
+    triples: Triples,
     weight: float,
-    pairs: np.ndarray,
-    first_columns: np.ndarray,
-    thirds: np.ndarray,
     roles: Roles,
     singles: np.ndarray,
     shifts: np.ndarray,
     pair_starts: np.ndarray,
     given: bool,
     top: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Try each gene of each triple as the target. With ``given`` only the third is one."""
-    identity, regulator, column_of, group = roles
+    margin: float,
+) -> Candidates:
+    """The contenders among a tile's models. Each gene of a triple is tried as its target.
+
+    With ``given``, a pair is the given regulator and a partner, and only the third gene is a target.
+    The shifts of the regulators in rows i > j of the singles are in row ``pair_starts[i] + j``.
+    """
     heaps = np.full((singles.shape[1], top), -np.inf)
-    bars = np.full(len(identity), -np.inf)
-    found = [(0, 0, 0, 0.0, 0.0) for _ in range(0)]
-    for row in range(len(pairs)):
-        a, b = pairs[row, 0], pairs[row, 1]
-        if identity[a] == identity[b]:
-            continue
-        for turn in range(1 if given else 3):
-            lead, other = (b, a) if turn == 2 else (a, b)
-            if regulator[other] < 0 or (column_of[lead] if turn else regulator[lead]) < 0:
-                continue
-            for column in range(max(first_columns[row], 0), len(thirds)):
-                third = thirds[column]
-                target, first = (lead, third) if turn else (third, lead)
-                one, two, place = regulator[first], regulator[other], column_of[target]
-                if one < 0 or place < 0:
-                    continue
-                pair = pair_starts[two] if given else pair_starts[max(one, two)] + min(one, two)
-                shift = np.float64(shifts[pair, group[target]])
-                value = weight * entropies[row, column] + singles[one, place] + singles[two, place] + shift
-                if (
-                    value >= bars[target]
-                    and identity[third] != identity[a]
-                    and identity[third] != identity[b]
-                ):
-                    found.append((target, first, other, value, shift))
-                    bars[target] = _admit(heaps[place], value)
-    return _survivors(found, bars)
+    bars = np.where(roles.column >= 0, -np.inf, np.inf)
+    # Room for every model. Memory that is never written to costs nothing.
+    records = np.empty((triples.entropies.size * (1 if given else 3), 5))
+    tables = (weight, singles, shifts, pair_starts, margin, heaps, bars)
+    # Unsigned positions spare the innermost loop Python's rule for negative ones, which doubles its time.
+    places = np.maximum([triples.thirds, roles.column[triples.thirds], roles.group[triples.thirds]], 0)
+    count = _try_thirds(*triples, *roles[:2], *tables, records, given, places.astype(np.uint32))
+    if not given and (roles.column[triples.pairs] >= 0).any():
+        count += _try_pair_members(*triples, *roles, *tables, records[count:])
+    return _above(bars, records[:count])
+
+
+def _above(bars: np.ndarray, records: np.ndarray) -> Candidates:
+    """Bars rise as better models are found, so some that were recorded early no longer contend."""
+    return Candidates.of(records[records[:, 3] >= bars[records[:, 0].astype(np.int64)]])
 
 
 @jit
+def _admit(heaps: np.ndarray, row: int, value: float) -> float:
+    """Offer a value to a min-heap of a target's best values so far. Returns the lowest of them."""
+    place, child, size = 0, 1, heaps.shape[1]
+    if value > heaps[row, 0]:
+        while child < size:
+            if child + 1 < size and heaps[row, child + 1] < heaps[row, child]:
+                child += 1
+            if heaps[row, child] >= value:
+                break
+            heaps[row, place] = heaps[row, child]
+            place, child = child, 2 * child + 1
+        heaps[row, place] = value
+    return heaps[row, 0]
+
+
+@jit
+def _try_thirds(
+    entropies: np.ndarray,
+    pairs: np.ndarray,
+    thirds: np.ndarray,
+    first_columns: np.ndarray,
+    identity: np.ndarray,
+    row_of: np.ndarray,
+    weight: float,
+    singles: np.ndarray,
+    shifts: np.ndarray,
+    pair_starts: np.ndarray,
+    margin: float,
+    heaps: np.ndarray,
+    bars: np.ndarray,
+    records: np.ndarray,
+    given: bool,
+    places: np.ndarray,
+) -> int:
+    """Record the contenders whose target is the third gene, and return their number."""
+    count = 0
+    for row in range(len(pairs)):
+        first, second = pairs[row, 0], pairs[row, 1]
+        one, two = row_of[first], row_of[second]
+        if one < 0 or two < 0 or identity[first] == identity[second]:
+            continue
+        pair = pair_starts[two] if given else pair_starts[max(one, two)] + min(one, two)
+        for third in range(np.uint32(first_columns[row]), np.uint32(len(thirds))):
+            target, column, shift = places[0, third], places[1, third], shifts[pair, places[2, third]]
+            value = weight * entropies[row, third] + singles[one, column] + singles[two, column] + shift
+            if value >= bars[target] and identity[first] != identity[target] != identity[second]:
+                records[count, 0], records[count, 1], records[count, 2] = target, first, second
+                records[count, 3], records[count, 4] = value, shift
+                bars[target] = _admit(heaps, np.int64(column), value) - margin
+                count += 1
+    return count
+
+
+@jit
+def _try_pair_members(
+    entropies: np.ndarray,
+    pairs: np.ndarray,
+    thirds: np.ndarray,
+    first_columns: np.ndarray,
+    identity: np.ndarray,
+    row_of: np.ndarray,
+    column_of: np.ndarray,
+    group_of: np.ndarray,
+    weight: float,
+    singles: np.ndarray,
+    shifts: np.ndarray,
+    pair_starts: np.ndarray,
+    margin: float,
+    heaps: np.ndarray,
+    bars: np.ndarray,
+    records: np.ndarray,
+) -> int:
+    """The same where the target is one of the pair, and the regulators are the other and the third gene."""
+    count = 0
+    for turn in range(2 * len(pairs)):
+        row = turn // 2
+        target, second = pairs[row, turn % 2], pairs[row, 1 - turn % 2]
+        column, two, group = column_of[target], row_of[second], group_of[target]
+        if column < 0 or two < 0 or identity[target] == identity[second]:
+            continue
+        for third in range(np.uint32(first_columns[row]), np.uint32(len(thirds))):
+            first = thirds[third]
+            one = row_of[first]
+            if one < 0:
+                continue
+            shift = shifts[pair_starts[max(one, two)] + min(one, two), group]
+            value = weight * entropies[row, third] + singles[one, column] + singles[two, column] + shift
+            if value >= bars[target] and identity[target] != identity[first] != identity[second]:
+                records[count, 0], records[count, 1], records[count, 2] = target, first, second
+                records[count, 3], records[count, 4] = value, shift
+                bars[target] = _admit(heaps, column, value) - margin
+                count += 1
+    return count
+
+
 def best_sums(
     singles: np.ndarray,
     shifts: np.ndarray,
@@ -134,56 +205,53 @@ def best_sums(
     given: int,
     n_partners: int,
     top: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The best pairs under a score that is a sum over the regulators, as rows and columns of the singles.
+    margin: float,
+) -> Candidates:
+    """The contenders under a score that is a sum over the regulators, as rows and columns of the singles.
 
-    Only the first ``n_partners`` rows pair up: with each other, or with row ``given`` if that is not -1.
+    Here each regulator has shifts of its own. Only the first ``n_partners`` rows pair up: with each other, or
+    with row ``given`` if that is not -1. Regulators are tried from the best down, so few pairs are visited.
     """
-    bars = np.full(singles.shape[1], -np.inf)
-    found = [(0, 0, 0, 0.0, 0.0) for _ in range(0)]
-    for target in range(singles.shape[1]):
-        shift = shifts[:, groups[target]].astype(np.float64)
-        values = singles[:, target] + shift
-        order = np.argsort(-values[:n_partners])
-        order = order[regulator_identity[order] != target_identity[target]]
-        heap = np.full(top, -np.inf)
-        for place, second in enumerate(order):
-            for turn in range(1 if given >= 0 else place):
-                first = given if given >= 0 else order[turn]
-                value = values[first] + values[second]
-                if value < bars[target]:
-                    break
-                if regulator_identity[first] != regulator_identity[second]:
-                    found.append((target, first, second, value, shift[first] + shift[second]))
-                    bars[target] = _admit(heap, value)
-    return _survivors(found, bars)
+    parts = []
+    for span in spans(singles.shape[1], _SORTED_ENTRIES // len(singles)):
+        own_shifts = shifts.T[groups[span]].astype(float)
+        values = np.ascontiguousarray(singles[:, span].T + own_shifts)
+        orders = np.argsort(-values[:, :n_partners])
+        heaps, bars = np.full((len(values), top), -np.inf), np.full(len(values), -np.inf)
+        found = _try_sums(
+            values, orders, regulator_identity, target_identity[span], given, margin, heaps, bars
+        )
+        target, first, second = np.array(found, dtype=np.int64).reshape(-1, 3).T
+        value, shift = (table[target, first] + table[target, second] for table in (values, own_shifts))
+        parts.append(
+            Candidates(target + span.start, first, second, value, shift).where(value >= bars[target])
+        )
+    return Candidates.joined(parts)
 
 
 @jit
-def centre_nulls(
-    entropies: np.ndarray,
-    weight: float,
-    rows: np.ndarray,
-    pair_identity: np.ndarray,
-    null_identity: np.ndarray,
-    singles: np.ndarray,
-    group_starts: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each pair's shift in each group; and each shuffled target's best and summed squared centred values."""
-    n_nulls = entropies.shape[1]
-    shifts = np.empty((len(rows), len(group_starts) - 1), dtype=np.float32)
-    best, squares, values = np.full(n_nulls, -np.inf), np.zeros(n_nulls), np.empty(n_nulls)
-    for pair in range(len(rows)):
-        one, two = singles[rows[pair, 0]], singles[rows[pair, 1]]
-        for null in range(n_nulls):
-            values[null] = weight * entropies[pair, null] + one[null] + two[null]
-        for group in range(shifts.shape[1]):
-            members = values[group_starts[group] : group_starts[group + 1]]
-            shifts[pair, group] = -members.mean()
-            members += shifts[pair, group]
-        a, b = pair_identity[pair, 0], pair_identity[pair, 1]
-        for null in range(n_nulls):
-            squares[null] += values[null] ** 2
-            if a != b and null_identity[null] != a and null_identity[null] != b:
-                best[null] = max(best[null], values[null])
-    return shifts, best, squares
+def _try_sums(
+    values: np.ndarray,
+    orders: np.ndarray,
+    regulator_identity: np.ndarray,
+    target_identity: np.ndarray,
+    given: int,
+    margin: float,
+    heaps: np.ndarray,
+    bars: np.ndarray,
+) -> list[int]:
+    """The target and the two regulators of each contender, one after another."""
+    found: list[int] = []
+    for target in range(len(values)):
+        for place in range(orders.shape[1]):
+            second = orders[target, place]
+            for turn in range(1 if given >= 0 else place):
+                first = given if given >= 0 else orders[target, turn]
+                value = values[target, first] + values[target, second]
+                if value < bars[target]:
+                    break
+                one, two = regulator_identity[first], regulator_identity[second]
+                if one != two and one != target_identity[target] != two:
+                    found.extend((target, first, second))
+                    bars[target] = _admit(heaps, target, value) - margin
+    return found

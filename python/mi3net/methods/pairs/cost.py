@@ -7,7 +7,6 @@ import numpy as np
 from ...data.expression import Expression
 from ...estimators import formulas
 from ...estimators.base import Estimator
-from ...estimators.kernel import Kernel
 from ...execution.budget import LONG_SECONDS, Estimate, product_rate, resident_bytes
 from .options import PairSettings
 from .search import TABLE_ENTRIES
@@ -37,22 +36,25 @@ def estimate(
         n_triples = float(n_pairs * n_targets)
     n_models = n_targets * min(settings.top, n_pairs)
     needs_triples = bool(formulas.weight(settings.score, (0, 1, 2)))
-    # A product with few columns spends its time on the kernels of its rows.
-    thinness = 1 + 30 / max(1, n_targets, n_regulators * (expression.given is None)) * isinstance(
-        genes, Kernel
-    )
+    # A product with few columns spends its time on preparing its rows.
+    thinness = 1 + genes.row_overhead / max(1, n_targets, n_regulators * (expression.given is None))
+    screen = genes.screen()  # for real targets only
     flops = (
-        needs_triples * searches * (n_triples * thinness + float(n_pairs) * n_nulls) * genes.flops(3)
-        + (n_regulators * (n_targets + n_nulls) * thinness + n_pairs * (not n_nulls)) * genes.flops(2)
+        needs_triples
+        * searches
+        * (n_triples * thinness * screen.flops(3) + n_pairs * n_nulls * genes.flops(3))
+        + n_regulators * thinness * (n_targets * screen.flops(2) + n_nulls * genes.flops(2))
+        + n_pairs * (not n_nulls) * screen.flops(2)
         + searches * n_models * (genes.tuple_flops(3) + 2 * genes.tuple_flops(2))
         + len(expression.genes) * genes.tuple_flops(1)
     )
     seconds = flops / product_rate()
-    if not isinstance(genes, Kernel) and (settings.dry_run or seconds > LONG_SECONDS / 10):
+    if not genes.follows_product_rate and (settings.dry_run or seconds > LONG_SECONDS / 10):
         seconds = flops / _measured_rate(genes)
     values = expression.n_samples * (len(expression.genes) + n_nulls)
     seconds = (seconds + _TEST * n_models * expression.n_samples * bool(n_nulls)) / cores + _ENCODE * values
-    seconds *= 1 + settings.subsamples / searches * (0.3 if isinstance(genes, Kernel) else 0.7)
+    # A half-sample has half the samples, and a little work that does not shrink with them.
+    seconds *= 1 + settings.subsamples / searches * 0.6**genes.sample_power
 
     pair_table = n_pairs * searches * needs_triples
     tables = max(pair_table, min(pair_table * len(null_sizes), TABLE_ENTRIES))

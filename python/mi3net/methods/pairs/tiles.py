@@ -1,8 +1,8 @@
 """Which triples of genes a search visits, and how they are cut into tiles.
 
 The entropy of three genes does not depend on which is the target, so each triple is visited once and
-serves up to three models. A tile is a run of pairs against a run of third genes: one matrix product
-per sample.
+serves up to three models. Picture a table with a row for each pair of genes and a column for each third
+gene. A *tile* is a rectangle of that table, and one block of work: one matrix product per sample.
 """
 
 import math
@@ -16,9 +16,13 @@ from ...execution.runner import spans
 
 # Small jobs are still cut into this many tiles, so that several cores have work.
 _FEWEST_TILES = 4
+# Products of bytes take columns in panels of up to this many, and part of a panel costs as much as all.
+_PANEL = 64
 
 
 class Tile(NamedTuple):
+    """Each range includes its first number and not its end."""
+
     first_pair: int
     end_pair: int
     first_column: int
@@ -29,8 +33,20 @@ class Tile(NamedTuple):
         return (self.end_pair - self.first_pair) * (self.end_column - self.first_column)
 
 
+def _column_spans(n_columns: int, most: int) -> list[slice]:
+    """Like ``spans``, but in whole panels where ``most`` allows that."""
+    if most < _PANEL:
+        return spans(n_columns, most)
+    panels = spans(math.ceil(n_columns / _PANEL), math.ceil(most / _PANEL))
+    return [slice(span.start * _PANEL, min(span.stop * _PANEL, n_columns)) for span in panels]
+
+
 def grid_tiles(n_rows: int, n_columns: int, side: int) -> list[Tile]:
-    """A full rectangle in equal tiles: an even number, unless it is tiny. Columns cost more than rows."""
+    """Cut a full rectangle into tiles of at most ``side`` rows and about half as many columns.
+
+    Tiles are taller than wide because a column costs more to prepare than a row. Their number is even, so
+    that two cores finish together, unless the rectangle is tiny.
+    """
     if not n_rows or not n_columns:
         return []
     down, across = math.ceil(n_rows / side), math.ceil(2 * n_columns / side)
@@ -41,13 +57,20 @@ def grid_tiles(n_rows: int, n_columns: int, side: int) -> list[Tile]:
             down += 1
         else:
             across += 1
-    rows, columns = spans(n_rows, math.ceil(n_rows / down)), spans(n_columns, math.ceil(n_columns / across))
+    rows, columns = (
+        spans(n_rows, math.ceil(n_rows / down)),
+        _column_spans(n_columns, math.ceil(n_columns / across)),
+    )
     return [Tile(row.start, row.stop, column.start, column.stop) for row in rows for column in columns]
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Each of ``seconds`` pairs with a prefix of ``firsts``, and those pairs meet a suffix of ``thirds``."""
+    """The rows and columns of the table of triples.
+
+    Gene ``seconds[i]`` pairs with each of ``firsts[:n_firsts[i]]``, and pairs are numbered in that order.
+    They meet ``thirds[third_starts[i]:]``. Where the lists overlap, the part in use is thus a staircase.
+    """
 
     firsts: np.ndarray
     seconds: np.ndarray
@@ -67,8 +90,9 @@ class Layout:
     def of_triples(cls, regulators: np.ndarray, targets: np.ndarray) -> Self:
         """Every set of a target and two regulators, once.
 
-        Genes are lined up with those that have both roles in the middle, and triples are taken in that
-        order. The longer list goes last, as a matrix product needs many columns.
+        Genes are lined up with those that have both roles in the middle, and the genes of a triple are taken
+        in that order. Targets go last and make the columns, unless there are so few of them that the matrix
+        products would be thin. Then they go first, and a pair is a target with one regulator.
         """
         both = np.intersect1d(regulators, targets)
         only_regulators, only_targets = np.setdiff1d(regulators, both), np.setdiff1d(targets, both)
@@ -119,12 +143,13 @@ class Layout:
             remaining = n_columns - first_column
             if not remaining:
                 break
-            # Every further step down wastes a column; few rows waste the kernels of the columns.
+            # A tile that spans many steps of the staircase computes triples that belong to other pairs. One
+            # that spans few has too few rows to repay preparing its columns. This wastes a sixteenth.
             steps = max(8, remaining // 8)
             stop = min(start + side, int(self.pair_starts[min(place + steps, len(self.seconds))]))
             tiles += [
                 Tile(start, stop, first_column + span.start, first_column + span.stop)
-                for span in spans(remaining, side)
+                for span in _column_spans(remaining, side)
             ]
             start = stop
         return tiles

@@ -1,0 +1,95 @@
+"""The terms of a score that involve at most two genes. ``contenders.py`` defines singles and shifts.
+
+``genes`` is always the problem's estimator or its screen.
+"""
+
+import numpy as np
+
+from ...estimators.base import Estimator
+from ...execution.runner import Arrays, Runner
+from .contenders import Candidates, best_sums
+from .problem import Problem
+from .tiles import Layout, Tile, grid_tiles
+
+
+def pair_layout(problem: Problem, anchor: int | None, thirds: np.ndarray | None = None) -> Layout:
+    """The pairs of one search: ``anchor`` with each regulator or, if that is None, all pairs of them."""
+    return Layout.of_pairs(problem.regulators, anchor, np.empty(0, dtype=int) if thirds is None else thirds)
+
+
+def places_in(problem: Problem, listed: np.ndarray) -> np.ndarray:
+    """For every gene, its place in ``listed``, or -1."""
+    places = np.full(len(problem.identity), -1)
+    places[listed] = np.arange(len(listed))
+    return places
+
+
+def _cross_pairs(
+    genes: Estimator, rows: np.ndarray, others: Estimator, columns: np.ndarray, tile: Tile
+) -> Arrays:
+    chosen = others.take(columns[tile.first_column : tile.end_column])
+    return (genes.crossed(rows[tile.first_pair : tile.end_pair, None], chosen),)
+
+
+def singles_of(
+    runner: Runner, problem: Problem, genes: Estimator, targets: np.ndarray, shuffled: Estimator | None = None
+) -> np.ndarray:
+    """The singles of ``targets``, or of the ``shuffled`` copies of them."""
+    rows, own = problem.rows, problem.own_entropies
+    singles = np.empty((len(rows), len(targets)), dtype=np.float32)
+    np.add.outer(problem.weight(1) * own[rows], problem.weight(0) / 2 * own[targets], out=singles)
+    if problem.weight(0, 1):
+        others = (genes, targets) if shuffled is None else (shuffled, np.arange(len(targets)))
+        tiles = grid_tiles(len(rows), len(targets), genes.tile_side)
+        for tile, (entropies,) in runner.run(
+            "Single regulators", _cross_pairs, (genes, rows, *others), tiles
+        ):
+            singles[tile.first_pair : tile.end_pair, tile.first_column : tile.end_column] += (
+                problem.weight(0, 1) * entropies
+            )
+    return singles
+
+
+def plain_shifts(runner: Runner, problem: Problem, genes: Estimator, anchor: int | None) -> np.ndarray:
+    """The shifts where there is no null: the score's term in H(R1, R2), for each pair."""
+    if not problem.weight(1, 2):
+        return np.zeros((len(problem.rows), 1), dtype=np.float32)
+    layout = pair_layout(problem, anchor)
+    shifts = np.empty((layout.n_pairs, 1), dtype=np.float32)
+    # Each pair is needed in one order only, so tiles above the diagonal are left out. Half of a tile on the
+    # diagonal is wasted, so tiles are small.
+    tiles = grid_tiles(len(layout.seconds), len(layout.firsts), genes.tile_side // 2 + 1)
+    tiles = [tile for tile in tiles if tile.first_column < layout.n_firsts[tile.end_pair - 1]]
+    shared = (genes, layout.seconds, genes, layout.firsts)
+    for tile, (entropies,) in runner.run("Regulator pairs", _cross_pairs, shared, tiles):
+        seconds, firsts = np.ogrid[tile.first_pair : tile.end_pair, tile.first_column : tile.end_column]
+        paired = firsts < layout.n_firsts[seconds]
+        shifts[(layout.pair_starts[seconds] + firsts)[paired], 0] = problem.weight(1, 2) * entropies[paired]
+    return shifts
+
+
+def best_of_singles(
+    problem: Problem,
+    anchor: int | None,
+    singles: np.ndarray,
+    shifts: np.ndarray,
+    groups: np.ndarray,
+    targets: np.ndarray,
+    top: int,
+    margin: float,
+) -> Candidates:
+    """The contenders under MI2, which needs no triples. Their targets are left as columns of the singles."""
+    rows, identity = problem.rows, problem.identity
+    given = -1 if anchor is None else places_in(problem, rows)[anchor]
+    found = best_sums(
+        singles,
+        shifts,
+        groups,
+        identity[rows],
+        identity[targets],
+        given,
+        len(problem.regulators),
+        top,
+        margin,
+    )
+    return found._replace(first=rows[found.first], second=rows[found.second])
