@@ -112,7 +112,7 @@ def test_roles_and_source_order(counts):
     assert list(expression.genes[np.argsort(expression.source_order)]) == GENES
 
 
-def test_unused_genes_are_neither_read_nor_checked():
+def test_without_the_design_step_unused_genes_are_not_read():
     asked = []
 
     class Lazy:
@@ -122,7 +122,7 @@ def test_unused_genes_are_neither_read_nor_checked():
             asked.extend(key[1])
             return np.add.outer(np.arange(10.0), key[1])
 
-    expression = prepared(Lazy(), regulators=["G99999", "G2"], targets=["G50000"])
+    expression = prepared(Lazy(), regulators=["G99999", "G2"], targets=["G50000"], preset="paper")
     assert sorted(asked) == [1, 49_999, 99_998]
     assert list(as_frame(expression).iloc[0]) == [1, 49_999, 99_998]
 
@@ -376,8 +376,8 @@ class TestScale:
             ((logs - logs.mean(axis=0)) / logs.std(axis=0), "scaled"),
         ]:
             with pytest.warns(Mi3netWarning, match=message):
-                prepared(values, wants_log=True)
-            assert not prepared(values).notes
+                prepared(values, wants_log=True, normalize=False)
+            assert not prepared(values, normalize=False).notes
         assert not prepared(cells, wants_log=True, log=True).notes
 
     @pytest.mark.parametrize("n_samples", [6, 25, 350])

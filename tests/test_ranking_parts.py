@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mi3net.data.design import Design
 from mi3net.data.expression import Expression
 from mi3net.methods.ranking.nonlinear import Terms, anchor_count
 from mi3net.methods.ranking.profiles import Factors, profiles
@@ -21,9 +22,10 @@ def profiles_of(genes):
         identity=every,
         regulators=every,
         targets=every,
+        design=Design.plain(genes.shape[1]),
         source_order=every,
     )
-    return profiles(expression, every, np.zeros((genes.shape[1], 0)))
+    return profiles(expression, every)
 
 
 def test_profiles_are_normal_scores_that_keep_extremes():

@@ -5,10 +5,8 @@ from scipy import stats
 
 import mi3net
 from mi3net import search_pairs
-from mi3net.data.design import covariate_basis, half_samples, shuffle, stratum_codes
 from mi3net.methods.pairs.significance import q_values, tail_probability
 from reference import simulations
-from reference.preparation import prepared
 
 
 def share_significant(draws, **options):
@@ -39,7 +37,7 @@ def test_dense_and_sparse_targets_are_each_calibrated():
 @pytest.mark.parametrize("cause", ["batch", "depth"])
 def test_strata_remove_what_the_samples_share(cause):
     draws = [simulations.confounded(cause, 200, np.random.default_rng(seed)) for seed in (4, 5, 6)]
-    assert share_significant(draws[:1]) > 0.3
+    assert share_significant(draws[:1], normalize=False) > 0.3
     assert 0.02 <= share_significant(draws, strata=cause) <= 0.08
 
 
@@ -198,50 +196,3 @@ def test_assembly_takes_models_by_score_and_drops_those_that_close_a_cycle():
         expected.edges(data="weight")
     )
     assert len(edges) < len(models.network(acyclic=False).edges) == 72
-
-
-@pytest.fixture(scope="module")
-def expression():
-    rng = np.random.default_rng(13)
-    index = [f"s{i}" for i in range(120)]
-    table = pd.DataFrame(
-        {
-            "batch": np.arange(120) % 3,
-            "depth": rng.lognormal(size=120),
-            "donor": np.repeat(list("abcdefgh"), 15),
-            "id": index,
-        },
-        index=index,
-    )
-    data = pd.DataFrame(rng.normal(size=(120, 3)), index=index, columns=list("xyz"))
-    return prepared(data, sample_table=table)
-
-
-def test_strata_cross_labels_with_bins_of_measurements(expression):
-    strata = stratum_codes(expression, ["depth", "batch"])
-    assert list(np.bincount(strata)) == [10] * 12
-    ranges = expression.sample_table.groupby(["batch", strata])["depth"].agg(["min", "max"])
-    assert len(ranges) == 12
-    assert ranges.loc[0].stack().is_monotonic_increasing
-    order = shuffle(strata, np.random.default_rng(0))
-    assert sorted(order) == list(range(120)) != list(order)
-    assert list(strata[order]) == list(strata)
-    with pytest.raises(mi3net.InputError, match="too little to shuffle"):
-        stratum_codes(expression, ["id"])
-
-
-def test_half_samples_are_balanced_and_keep_donors_whole(expression):
-    strata, rng = stratum_codes(expression, ["batch"]), np.random.default_rng(0)
-    halves = list(half_samples(expression, 5, strata, None, rng))
-    assert {tuple(np.bincount(strata[half])) for half in halves} == {(20, 20, 20)}
-    assert len({tuple(half) for half in halves}) == 5
-    for half in half_samples(expression, 5, strata, "donor", rng):
-        assert list(expression.column("donor").iloc[half].value_counts()) == [15] * 4
-
-
-def test_covariates_span_their_columns(expression):
-    basis = covariate_basis(expression, ["batch", "depth"])
-    design = np.c_[pd.get_dummies(expression.column("batch")), expression.column("depth")].astype(float)
-    design -= design.mean(axis=0)
-    np.testing.assert_allclose(basis @ (basis.T @ design), design, atol=1e-10)
-    np.testing.assert_allclose(basis.T @ basis, np.eye(6), atol=1e-10)

@@ -28,9 +28,10 @@ Bandwidth = Annotated[
 Bins = Annotated[
     int, Option("Equal-width bins per gene, for binned measures.", default=5, at_least=2, at_most=32)
 ]
-Covariates = Annotated[
-    Names, Option("Columns of the sample table whose effects are removed from every gene.", kind="columns")
-]
+CELL_STATES = (
+    "Groups of single cells within which dependence is tested: found from the data (auto), a number of "
+    "clusters, or 0 for none."
+)
 DryRun = Annotated[bool, Option("Only estimate time and memory.", default=False, recorded=False)]
 Group = Annotated[str | None, Option("Of results by group: the group to use.")]
 
@@ -84,7 +85,48 @@ class Preparation(TypedDict, total=False):
     ]
 
 
-class JobOptions(Preparation, total=False):
+class DesignOptions(Preparation, total=False):
+    """What the samples differ in, other than regulation."""
+
+    normalize: Annotated[
+        Literal["auto"] | bool | None,
+        Option(
+            "Allow for sequencing depth: where the values are counts, or cells that were counts (auto), "
+            "always, or never.",
+            default="auto",
+            paper=False,
+        ),
+    ]
+    cell_states: Annotated[
+        Literal["auto"] | int | None, Option(CELL_STATES, default="auto", paper=0, at_least=0)
+    ]
+    covariates: Annotated[
+        Names,
+        Option(
+            "Columns of the sample table, such as batch or cell type, whose effects are not regulation.",
+            kind="columns",
+        ),
+    ]
+    donor: Annotated[
+        str | None, Option("The column of the sample table whose samples of one value are not independent.")
+    ]
+    perturbed: Annotated[
+        Names,
+        Option(
+            "Columns of the sample table that name the genes perturbed in each sample; empty for none.",
+            kind="columns",
+        ),
+    ]
+    merge_replicates: Annotated[
+        bool | None, Option("Average copies and replicates of a sample.", default=True, paper=False)
+    ]
+    drop_broken: Annotated[
+        bool | None,
+        Option("Leave out samples that are empty or unlike all others.", default=True, paper=False),
+    ]
+
+
+class JobOptions(DesignOptions, total=False):
     """What every method takes."""
 
     regulators: Annotated[Names, Option("Candidate regulators; all genes if left out.", kind="genes")]
@@ -125,14 +167,7 @@ class PublishedOptions(JobOptions, total=False):
         Option("Use the method exactly as published. Options given beside it still win."),
     ]
     unit: Unit
-    strata: Annotated[
-        Names,
-        Option(
-            "Columns of the sample table (batch, cell type, depth) that shuffles and subsamples stay within. "
-            "Numeric ones are binned.",
-            kind="columns",
-        ),
-    ]
+    strata: Annotated[Names, Option("Another name for covariates.", kind="columns")]
     subsamples: Annotated[
         int,
         Option(
@@ -140,9 +175,6 @@ class PublishedOptions(JobOptions, total=False):
             default=0,
             at_least=0,
         ),
-    ]
-    donor: Annotated[
-        str | None, Option("Column of the sample table: half-samples take or leave all samples of one value.")
     ]
 
 

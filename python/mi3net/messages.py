@@ -26,7 +26,12 @@ class Mi3netWarning(UserWarning):
 
 
 class Notes(list[str]):
-    """The warnings of one run, kept for its result."""
+    """The warnings and notices of one run, kept for its result."""
+
+    def tell(self, text: str) -> None:
+        """Say what a default did. Unlike a warning, it asks nothing of the user."""
+        self.append(text)
+        tell(text)
 
     def warn(self, text: str) -> None:
         self.append(text)

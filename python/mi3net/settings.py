@@ -32,6 +32,16 @@ class DataSettings:
     regulators: list[str] | None = None
     targets: list[str] | None = None
     given: str | None = None
+    # The design step. A function that does not offer these options takes the values as they are.
+    normalize: Literal["auto"] | bool = False
+    cell_states: Literal["auto"] | int = 0
+    merge_replicates: bool = False
+    drop_broken: bool = False
+    covariates: list[str] | None = None
+    strata: list[str] | None = None
+    donor: str | None = None
+    perturbed: list[str] | None = None
+    condition: str | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any], **more: Any) -> Self:
@@ -62,10 +72,7 @@ class JobSettings(DataSettings):
     dry_run: bool
     preset: str | None = None
     unit: str | None = None
-    covariates: list[str] | None = None
-    strata: list[str] | None = None
     subsamples: int = 0
-    donor: str | None = None
 
     @property
     def fewest_samples(self) -> int:

@@ -21,6 +21,8 @@ cmi2ni <- function(data, regulators = NULL, threshold = NULL, maxOrder = NULL,
                    sampleTable = NULL, samples = NULL, keepGenes = NULL,
                    probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                    missing = NULL, log = NULL, minDetected = NULL,
-                   mostVariable = NULL, genes = NULL, sheet = NULL) {
+                   mostVariable = NULL, genes = NULL, sheet = NULL,
+                   normalize = NULL, cellStates = NULL, perturbed = NULL,
+                   mergeReplicates = NULL, dropBroken = NULL) {
     .method("cmi2ni", data, groupby, .arguments(c("data", "groupby")))
 }

@@ -18,6 +18,9 @@ rankEdges <- function(data, regulators = NULL, targets = NULL,
                       sampleTable = NULL, samples = NULL, keepGenes = NULL,
                       probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                       missing = NULL, log = NULL, minDetected = NULL,
-                      mostVariable = NULL, genes = NULL, sheet = NULL) {
+                      mostVariable = NULL, genes = NULL, sheet = NULL,
+                      normalize = NULL, cellStates = NULL, donor = NULL,
+                      perturbed = NULL, mergeReplicates = NULL,
+                      dropBroken = NULL) {
     .method("rank_edges", data, groupby, .arguments(c("data", "groupby")))
 }

@@ -32,6 +32,9 @@ searchPairs <- function(data, regulators = NULL, targets = NULL, given = NULL,
                         sampleTable = NULL, samples = NULL, keepGenes = NULL,
                         probeMap = NULL, geneSymbols = NULL, collapse = NULL,
                         missing = NULL, log = NULL, minDetected = NULL,
-                        mostVariable = NULL, genes = NULL, sheet = NULL) {
+                        mostVariable = NULL, genes = NULL, sheet = NULL,
+                        normalize = NULL, cellStates = NULL, covariates = NULL,
+                        perturbed = NULL, mergeReplicates = NULL,
+                        dropBroken = NULL) {
     .method("search_pairs", data, groupby, .arguments(c("data", "groupby")))
 }

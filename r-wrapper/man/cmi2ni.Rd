@@ -42,7 +42,12 @@ cmi2ni(
   minDetected = NULL,
   mostVariable = NULL,
   genes = NULL,
-  sheet = NULL
+  sheet = NULL,
+  normalize = NULL,
+  cellStates = NULL,
+  perturbed = NULL,
+  mergeReplicates = NULL,
+  dropBroken = NULL
 )
 }
 \arguments{
@@ -63,19 +68,19 @@ samples serve the options that name columns.}
 
 \item{schedule}{Judge all edges against the same graph, or one by one in the order of the input. Default: stable. With the paper preset: sequential. Allowed: 'stable' or 'sequential'.}
 
-\item{transform}{Ranks made normal, ranks, or values as given. Default: normal. With the paper preset: standardize. Allowed: 'normal' or 'rank' or 'standardize'.}
+\item{transform}{Ranks made normal, ranks, or values as given. With auto, values as given for a series of single knock-outs, and else ranks made normal. Default: auto. With the paper preset: standardize. Allowed: 'auto' or 'normal' or 'rank' or 'standardize'.}
 
 \item{nearCopy}{Genes correlated at least this strongly are copies. A copy can explain its twin's edge only if it is the closer of the two to the other end; 1 turns the rule off. Default: 0.95. With the paper preset: 1.0. Allowed: a number from 0.5 to 1.}
 
 \item{maxTests}{Without maxOrder: stop before an order that needs more conditional tests than this. If left out, 1e11 for order 1, 1e10 for order 2 and 1e9 for each higher one.}
 
-\item{covariates}{Columns of the sample table whose effects are removed from every gene.}
+\item{covariates}{Columns of the sample table, such as batch or cell type, whose effects are not regulation.}
 
-\item{strata}{Columns of the sample table (batch, cell type, depth) that shuffles and subsamples stay within. Numeric ones are binned.}
+\item{strata}{Another name for covariates.}
 
 \item{subsamples}{Repeat the job on this many half-samples, and report support: how often a finding recurs. Default: 0.}
 
-\item{donor}{Column of the sample table: half-samples take or leave all samples of one value.}
+\item{donor}{The column of the sample table whose samples of one value are not independent.}
 
 \item{unit}{Unit of information: bits for kernel and binned measures and nats for Gaussian ones if left out. Allowed: 'bits' or 'nats'.}
 
@@ -125,6 +130,16 @@ group of samples, and returns a named list of results.}
 \item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 
 \item{sheet}{The sheet of an xlsx file, by name or number.}
+
+\item{normalize}{Allow for sequencing depth: where the values are counts, or cells that were counts (auto), always, or never. Default: auto. With the paper preset: False. Allowed: 'auto' or true or false.}
+
+\item{cellStates}{Groups of single cells within which dependence is tested: found from the data (auto), a number of clusters, or 0 for none. Default: auto. With the paper preset: 0. Allowed: 'auto' or a whole number from 0 up.}
+
+\item{perturbed}{Columns of the sample table that name the genes perturbed in each sample; empty for none.}
+
+\item{mergeReplicates}{Average copies and replicates of a sample. Default: TRUE. With the paper preset: False.}
+
+\item{dropBroken}{Leave out samples that are empty or unlike all others. Default: TRUE. With the paper preset: False.}
 }
 \value{
 A \linkS4class{GeneNetwork} object, or with \code{dryRun} a \linkS4class{JobEstimate}.

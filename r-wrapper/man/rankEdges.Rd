@@ -31,7 +31,13 @@ rankEdges(
   minDetected = NULL,
   mostVariable = NULL,
   genes = NULL,
-  sheet = NULL
+  sheet = NULL,
+  normalize = NULL,
+  cellStates = NULL,
+  donor = NULL,
+  perturbed = NULL,
+  mergeReplicates = NULL,
+  dropBroken = NULL
 )
 }
 \arguments{
@@ -44,7 +50,7 @@ samples serve the options that name columns.}
 
 \item{targets}{Target genes; all genes if left out.}
 
-\item{covariates}{Columns of the sample table whose effects are removed from every gene.}
+\item{covariates}{Columns of the sample table, such as batch or cell type, whose effects are not regulation.}
 
 \item{rounds}{Randomised searches per target; more make the ranking steadier. If left out, 256, and up to 4,096 in small jobs. Allowed: a whole number from 1 to 100000.}
 
@@ -92,6 +98,18 @@ group of samples, and returns a named list of results.}
 \item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 
 \item{sheet}{The sheet of an xlsx file, by name or number.}
+
+\item{normalize}{Allow for sequencing depth: where the values are counts, or cells that were counts (auto), always, or never. Default: auto. With the paper preset: False. Allowed: 'auto' or true or false.}
+
+\item{cellStates}{Groups of single cells within which dependence is tested: found from the data (auto), a number of clusters, or 0 for none. Default: 0. Allowed: 'auto' or a whole number from 0 up.}
+
+\item{donor}{The column of the sample table whose samples of one value are not independent.}
+
+\item{perturbed}{Columns of the sample table that name the genes perturbed in each sample; empty for none.}
+
+\item{mergeReplicates}{Average copies and replicates of a sample. Default: TRUE. With the paper preset: False.}
+
+\item{dropBroken}{Leave out samples that are empty or unlike all others. Default: TRUE. With the paper preset: False.}
 }
 \value{
 A \linkS4class{GeneNetwork} object, or with \code{dryRun} a \linkS4class{JobEstimate}.

@@ -44,7 +44,13 @@ searchPairs(
   minDetected = NULL,
   mostVariable = NULL,
   genes = NULL,
-  sheet = NULL
+  sheet = NULL,
+  normalize = NULL,
+  cellStates = NULL,
+  covariates = NULL,
+  perturbed = NULL,
+  mergeReplicates = NULL,
+  dropBroken = NULL
 )
 }
 \arguments{
@@ -65,7 +71,7 @@ samples serve the options that name columns.}
 
 \item{top}{Models kept for each target. Default: 5.}
 
-\item{transform}{Ranks, ranks made normal, or values as given. Default: rank. With the paper preset: standardize. Allowed: 'normal' or 'rank' or 'standardize'.}
+\item{transform}{Ranks, ranks made normal, or values as given. Default: rank. With the paper preset: standardize. Allowed: 'rank' or 'normal' or 'standardize'.}
 
 \item{bandwidth}{The kernel's width, by rule or in standard deviations. Default: silverman. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
 
@@ -77,11 +83,11 @@ samples serve the options that name columns.}
 
 \item{givenShuffles}{With given and permutations: searches with given shuffled, for the cofactors' expected counts and q-values; 0 for none. Default: 8.}
 
-\item{strata}{Columns of the sample table (batch, cell type, depth) that shuffles and subsamples stay within. Numeric ones are binned.}
+\item{strata}{Another name for covariates.}
 
 \item{subsamples}{Repeat the job on this many half-samples, and report support: how often a finding recurs. Default: 0.}
 
-\item{donor}{Column of the sample table: half-samples take or leave all samples of one value.}
+\item{donor}{The column of the sample table whose samples of one value are not independent.}
 
 \item{unit}{Unit of information: bits for kernel and binned measures and nats for Gaussian ones if left out. Allowed: 'bits' or 'nats'.}
 
@@ -131,6 +137,18 @@ group of samples, and returns a named list of results.}
 \item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 
 \item{sheet}{The sheet of an xlsx file, by name or number.}
+
+\item{normalize}{Allow for sequencing depth: where the values are counts, or cells that were counts (auto), always, or never. Default: auto. With the paper preset: False. Allowed: 'auto' or true or false.}
+
+\item{cellStates}{Groups of single cells within which dependence is tested: found from the data (auto), a number of clusters, or 0 for none. Default: auto. With the paper preset: 0. Allowed: 'auto' or a whole number from 0 up.}
+
+\item{covariates}{Columns of the sample table, such as batch or cell type, whose effects are not regulation.}
+
+\item{perturbed}{Columns of the sample table that name the genes perturbed in each sample; empty for none.}
+
+\item{mergeReplicates}{Average copies and replicates of a sample. Default: TRUE. With the paper preset: False.}
+
+\item{dropBroken}{Leave out samples that are empty or unlike all others. Default: TRUE. With the paper preset: False.}
 }
 \value{
 A \linkS4class{PairModels} object, or with \code{dryRun} a \linkS4class{JobEstimate}.

@@ -43,7 +43,8 @@ def cmi2ni(data: object, *, dry_run: DryRun = False, **options: Unpack[Cmi2niOpt
     schedule
         Judge all edges against the same graph, or one by one in the order of the input.
     transform
-        Ranks made normal, ranks, or values as given.
+        Ranks made normal, ranks, or values as given. With auto, values as given for a series of single
+        knock-outs, and else ranks made normal.
     near_copy
         Genes correlated at least this strongly are copies. A copy can explain its twin's edge only if it is
         the closer of the two to the other end; 1 turns the rule off.

@@ -1,85 +1,93 @@
-"""The sample table as a design: strata, shuffles, half-samples and covariates."""
+"""What is known about the samples that is not regulation, in the form that the methods use."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, examples
-from ..settings import JobSettings
-from .expression import Design, Expression
-
-SAMPLES_PER_BIN = 10
-MOST_BINS = 50
-_MOST_NUMBERED_LABELS = 1000
+from ..messages import InputError
+from .projection import Projection
 
 
-def with_design(expression: Expression, settings: JobSettings) -> Expression:
-    """The expression, with the design that the settings and the sample table describe."""
-    donor = settings.donor
-    if donor is not None and not settings.subsamples:
-        expression.notes.warn(
-            "donor only shapes half-samples, and subsamples is 0. To remove an effect, name it in covariates."
+@dataclass(frozen=True)
+class Design:
+    """Every array has a row for each sample, and codes count from 0.
+
+    Once ``remove`` is applied, samples can be taken as independent. They need not be equally noisy: a gene's
+    variance differs from one stratum to another, and a test must allow for that.
+    """
+
+    # The crossed labels: covariates, cell states and donors. Each group has its own mean and depth curve.
+    groups: np.ndarray
+    # The terms of the depth curve, the most important first.
+    depth: np.ndarray
+    # Effects that all groups share: measurements, and labels that there were too few samples to cross.
+    additive: np.ndarray
+    # The groups, cut into bins of depth and of the measurements. A shuffle stays within a stratum.
+    strata: np.ndarray
+    # The donor, or else the sample itself. A half-sample takes or leaves a unit whole.
+    units: np.ndarray
+    # Half-samples take half of the units of each of these codes.
+    balance: np.ndarray
+    # The kind of sample: its cell state and labels. Where two conditions are compared, a kind has one code in
+    # both, and labels that never occur in both, such as batches, play no part.
+    states: np.ndarray
+    # A row for each sample and gene that it perturbs: ``sample`` and ``gene`` as positions (-1 for a gene
+    # that the job does not use), the gene's ``label``, and the ``column`` of the sample table that named it.
+    perturbed: pd.DataFrame | None = field(default=None, compare=False)
+    # True if most perturbations have one sample or a few, so that single extreme values are the signal.
+    knockouts: bool = False
+
+    @classmethod
+    def plain(cls, n_samples: int) -> "Design":
+        """Independent samples with nothing to remove."""
+        same, none = np.zeros(n_samples, dtype=np.int64), np.empty((n_samples, 0))
+        return cls(same, none, none, same, np.arange(n_samples), same, same)
+
+    @cached_property
+    def _projection(self) -> Projection:
+        return Projection.of(self.groups, self.depth, self.additive)
+
+    @property
+    def rank(self) -> int:
+        """The degrees of freedom that ``remove`` takes, besides the mean."""
+        return self._projection.size - 1
+
+    def remove(self, rows: np.ndarray) -> np.ndarray:
+        """Rows of genes by samples, less their mean and all else that the design explains."""
+        return self._projection.remove(rows)
+
+    def subsample(self, samples: np.ndarray) -> "Design":
+        """The design of some samples, given by their ascending positions."""
+        perturbed = None if self.perturbed is None else perturbed_among(self.perturbed, samples)
+        codes: dict[str, Any] = {
+            name: np.unique(getattr(self, name)[samples], return_inverse=True)[1]
+            for name in ("groups", "strata", "units", "balance", "states")
+        }
+        return replace(
+            self, depth=self.depth[samples], additive=self.additive[samples], perturbed=perturbed, **codes
         )
-    design = Design(
-        covariate_basis(expression, settings.covariates),
-        stratum_codes(expression, settings.strata),
-        np.arange(expression.n_samples) if donor is None else _labels(expression.column(donor)),
-    )
-    return replace(expression, design=design)
+
+    def halves(self, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """The positions of ``count`` random halves of the units."""
+        n_units = self.units.max() + 1
+        if count and n_units < 2:
+            raise InputError("Half-samples need at least two donors, but the column in donor has one value.")
+        # A donor whose samples have several codes counts under the one that most of them have.
+        tally = pd.DataFrame({"unit": self.units, "code": self.balance}).value_counts(sort=False)
+        tally = tally.sort_values(ascending=False, kind="stable").index.to_frame(index=False)
+        codes = tally.drop_duplicates("unit").sort_values("unit")["code"].to_numpy()
+        orders = (np.argsort(codes + rng.random(n_units)) for _ in range(count))
+        return (np.flatnonzero(np.isin(self.units, order[rng.integers(2) :: 2])) for order in orders)
 
 
-def _is_measurement(column: pd.Series) -> bool:
-    """Whole numbers with few distinct values, such as batch 1, 2 and 3, are labels."""
-    if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
-        _refuse_spoilt_numbers(column)
-        return False
-    if not np.isfinite(column.to_numpy(float)).all():
-        raise InputError(f"The sample table's column {column.name!r} holds an infinite value.")
-    return bool((column % 1 != 0).any() or column.nunique() > min(len(column) / 4, 2 * MOST_BINS))
-
-
-def _refuse_spoilt_numbers(column: pd.Series) -> None:
-    """One word among measurements would turn each of them into a label."""
-    distinct = pd.Series(column.unique()).astype(str)
-    words = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
-    if len(words) and len(distinct) - len(words) > min(len(column) / 2, _MOST_NUMBERED_LABELS):
-        raise InputError(
-            f"The sample table's column {column.name!r} has text among its numbers: {examples(words)}. "
-            "Correct it, or leave those samples out with samples."
-        )
-
-
-def _labels(column: pd.Series) -> np.ndarray:
-    """Codes in order of appearance, so that the column's type and level order do not matter."""
-    return pd.factorize(column.to_numpy())[0]
-
-
-def _cross(strata: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return np.unique(strata * (codes.max() + 1) + codes, return_inverse=True)[1]
-
-
-def stratum_codes(expression: Expression, names: Sequence[str] | None) -> np.ndarray:
-    """Each sample's stratum, from 0. Measurements are cut into equal bins within the labels."""
-    strata = np.zeros(expression.n_samples, dtype=np.int64)
-    measurements = []
-    for column in map(expression.column, sorted(names or ())):
-        if _is_measurement(column):
-            measurements.append(pd.Series(column.to_numpy(float)))
-        else:
-            strata = _cross(strata, _labels(column))
-    for done, values in enumerate(measurements):
-        sizes = np.bincount(strata)[strata]
-        bins = np.clip(sizes / SAMPLES_PER_BIN, 1, MOST_BINS) ** (1 / (len(measurements) - done))
-        below = values.groupby(strata).rank(method="min").to_numpy() - 1
-        strata = _cross(strata, (below * bins.astype(int) // sizes).astype(int))
-    if strata.max() + 1 > expression.n_samples * 2 / 3:
-        raise InputError(
-            f"strata cuts {expression.n_samples} samples into {strata.max() + 1} groups, which leaves "
-            "too little to shuffle. Name fewer or coarser columns."
-        )
-    return strata
+def perturbed_among(perturbed: pd.DataFrame, samples: np.ndarray) -> pd.DataFrame:
+    """The rows of some samples, given by their ascending positions, with the samples numbered anew."""
+    perturbed = perturbed[perturbed["sample"].isin(samples)]
+    return perturbed.assign(sample=np.searchsorted(samples, perturbed["sample"]))
 
 
 def shuffle(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -87,48 +95,3 @@ def shuffle(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     order = np.empty(len(strata), dtype=np.int64)
     order[np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(len(strata)))
     return order
-
-
-def half_samples(
-    expression: Expression, count: int, strata: np.ndarray, donor: str | None, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """Positions of ``count`` random halves of the samples (or of the donors), balanced over strata."""
-    units = np.arange(expression.n_samples) if donor is None else _labels(expression.column(donor))
-    n_units = units.max() + 1
-    if n_units < 2:
-        raise InputError(f"donor needs at least two donors, but column {donor!r} has one value.")
-    # A donor whose samples span several strata counts in the one that holds most of them.
-    unit_strata = strata if donor is None else pd.crosstab(units, strata).to_numpy().argmax(axis=1)
-    orders = (np.argsort(unit_strata + rng.random(n_units)) for _ in range(count))
-    return (np.flatnonzero(np.isin(units, order[rng.integers(2) :: 2])) for order in orders)
-
-
-def covariate_basis(expression: Expression, names: Sequence[str] | None) -> np.ndarray:
-    """Orthonormal, centred columns (samples by degrees of freedom) that span the covariates.
-
-    Labels give indicators. A measurement gives itself and a cubic in its ranks, since the effect of
-    sequencing depth on ranked expression is far from linear.
-    """
-    columns = [np.zeros((expression.n_samples, 0))]
-    for column in map(expression.column, sorted(names or ())):
-        if _is_measurement(column):
-            values = column.to_numpy(float)
-            ranks = 2 * column.rank(pct=True).to_numpy(float) - 1
-            columns.append(np.column_stack([values / (values.std() or 1), ranks, ranks**2, ranks**3]))
-        else:
-            codes = _labels(column)
-            if codes.max() + 1 > expression.n_samples * 2 / 3:
-                raise InputError(
-                    f"The covariate {column.name!r} holds labels, not plain numbers, and almost every sample "
-                    f"has its own: {examples(column.astype(str))}."
-                )
-            columns.append(np.eye(codes.max() + 1)[codes])
-    return centred_basis(np.hstack(columns))
-
-
-def centred_basis(design: np.ndarray) -> np.ndarray:
-    """Orthonormal columns that span those of ``design``, once centred."""
-    if not design.size:
-        return design
-    basis, singular, _ = np.linalg.svd(design - design.mean(axis=0), full_matrices=False)
-    return basis[:, singular > 1e-8]

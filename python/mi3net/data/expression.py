@@ -8,39 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ..messages import InputError, Notes, examples
+from .design import Design
 
 # Values that are made dense at one time.
 BLOCK_VALUES = 1 << 22
+
+# Samples by genes: an array or a sparse matrix, in memory or on disk. These have no common type.
+Matrix = Any
 
 
 @dataclass(frozen=True)
 class Dataset:
     """Unchecked data. Both tables are indexed by name, as text; names may repeat."""
 
-    matrix: Any  # samples by genes: an array, a sparse matrix, or either on disk
+    matrix: Matrix
     gene_table: pd.DataFrame
     sample_table: pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Design:
-    """What is known about the samples that is not regulation."""
-
-    # Samples by degrees of freedom: orthonormal, centred columns that span the covariates.
-    basis: np.ndarray
-    # A code for each sample. Shuffles and half-samples stay within one code.
-    strata: np.ndarray
-    # A code for each sample. Samples with different codes are independent.
-    units: np.ndarray
-
-    @property
-    def rank(self) -> int:
-        """The degrees of freedom that ``remove`` takes, besides the mean."""
-        return self.basis.shape[1]
-
-    def remove(self, rows: np.ndarray) -> np.ndarray:
-        """Rows of genes by samples, less what the covariates explain."""
-        return rows - (rows @ self.basis) @ self.basis.T
 
 
 @dataclass(frozen=True)
@@ -50,7 +33,7 @@ class Expression:
     The sorting is what makes every result independent of the order of genes in the source.
     """
 
-    matrix: Any  # samples by genes, in memory: an array or a CSC matrix
+    matrix: Matrix  # samples by genes, in memory: an array or a CSC matrix
     genes: pd.Index
     sample_table: pd.DataFrame
     # Equal for probes of one gene, which never count as each other's regulators.
@@ -58,9 +41,8 @@ class Expression:
     # Ascending positions in ``genes``.
     regulators: np.ndarray
     targets: np.ndarray
+    design: Design
     given: int | None = None
-    # The driver fills this in before a method sees the data.
-    design: Design = field(default_factory=lambda: Design(np.empty((0, 0)), np.empty(0), np.empty(0)))
     # Names left out, by reason.
     dropped: dict[str, list[str]] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
@@ -80,15 +62,8 @@ class Expression:
         return gene_blocks(self.matrix, genes)
 
     def column(self, name: str) -> pd.Series:
-        """A complete column of the sample table."""
-        column = table_column(self.sample_table, name, "sample")
-        if column.isna().any():
-            raise InputError(
-                f"The sample table's column {name!r} has no value for "
-                f"{examples(column.index[column.isna()])}. Fill it, or leave those samples out with the "
-                "samples option."
-            )
-        return column
+        """A column of the sample table that has a value for every sample."""
+        return complete_column(self.sample_table, name)
 
     def subsample(self, samples: np.ndarray) -> "Expression":
         """The same genes on some samples. Genes that become constant are neither regulators nor targets."""
@@ -99,22 +74,45 @@ class Expression:
             self,
             matrix=matrix,
             sample_table=self.sample_table.iloc[samples],
+            design=self.design.subsample(samples),
             regulators=self.regulators[varies[self.regulators]],
             targets=self.targets[varies[self.targets]],
         )
 
 
-def dense_genes(matrix: Any, genes: np.ndarray) -> np.ndarray:
+def dense_genes(matrix: Matrix, genes: np.ndarray) -> np.ndarray:
     chosen = matrix.T[genes]
     return np.ascontiguousarray(
         chosen if isinstance(chosen, np.ndarray) else chosen.toarray(), dtype=np.float64
     )
 
 
-def gene_blocks(matrix: Any, genes: np.ndarray) -> Iterator[np.ndarray]:
+def gene_blocks(matrix: Matrix, genes: np.ndarray) -> Iterator[np.ndarray]:
     step = max(1, BLOCK_VALUES // max(1, matrix.shape[0]))
     for start in range(0, len(genes), step):
         yield dense_genes(matrix, genes[start : start + step])
+
+
+def spaced(count: int, most: int) -> np.ndarray:
+    """At most ``most`` positions that are spread over ``count``.
+
+    The steps follow the golden ratio, since equal steps could fall in with a repeating order of the samples,
+    such as control, treated, control, treated.
+    """
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.argpartition(np.arange(count) * (5**0.5 - 1) / 2 % 1, most)[:most])
+
+
+def complete_column(table: pd.DataFrame, name: str) -> pd.Series:
+    """A column of the sample table, or an error if it lacks a value."""
+    column = table_column(table, name, "sample")
+    if column.isna().any():
+        raise InputError(
+            f"The sample table's column {name!r} has no value for {examples(column.index[column.isna()])}. "
+            "Fill it, or leave those samples out with the samples option."
+        )
+    return column
 
 
 def table_column(table: pd.DataFrame, name: str, kind: str) -> pd.Series:

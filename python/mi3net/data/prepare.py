@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..messages import InputError, examples
 from ..settings import DataSettings
+from .design_step import DesignStep
 from .expression import Dataset, Expression
 from .names import are_gene_ids
 from .scale import scale_warning
@@ -36,9 +37,13 @@ def prepare(
         steps.selection = steps.selection.loaded()  # all of it is needed, so one pass over the source will do
     steps.handle_missing()
     _check_sample_count(steps, min_samples)
+    design_step = DesignStep(steps, min_samples)
+    design_step.drop_broken_and_normalize()
+    _check_sample_count(steps, min_samples)
     steps.log_and_collapse()
     steps.filter_genes(listed)
     steps.selection = steps.selection.loaded()
+    design_step.merge_replicates()
     steps.drop(~steps.selection.varies(), "constant", "have the same value in every sample")
 
     selection = steps.selection.loaded()
@@ -50,12 +55,13 @@ def prepare(
         identity=_identity(selection.symbols),
         regulators=roles["regulators"],
         targets=roles["targets"],
+        design=design_step.design(),
         given=_given(steps, lists["given"]) if "given" in lists else None,
         dropped=steps.dropped,
         notes=steps.notes,
         source_order=selection.origins,
     )
-    if wants_log and not settings.log and (text := scale_warning(expression)):
+    if wants_log and not steps.is_logged and (text := scale_warning(expression)):
         expression.notes.warn(text)
     return expression
 
@@ -82,7 +88,11 @@ def _narrow_to_lists(steps: Steps, lists: dict[str, list[str]], listed: list[str
 def _check_sample_count(steps: Steps, min_samples: int) -> None:
     count = len(steps.selection.rows)
     if count < min_samples:
-        was_narrowed = steps.settings.samples is not None or "missing_samples" in steps.dropped
+        was_narrowed = (
+            steps.settings.samples is not None
+            or count < len(steps.source.rows)
+            or "missing_samples" in steps.dropped
+        )
         raise InputError(
             f"This needs at least {min_samples} samples, but "
             + (f"only {count} are left." if was_narrowed else f"the data have {count}.")

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..messages import InputError
-from .expression import BLOCK_VALUES
+from .expression import BLOCK_VALUES, Matrix
 from .memory import check_memory
 from .sources import is_sparse
 
@@ -21,7 +20,7 @@ SPARSE_SPAN = 8
 class Selection:
     """Narrowing it touches no values. The tables and ``symbols`` describe only what is selected."""
 
-    matrix: Any
+    matrix: Matrix
     rows: np.ndarray  # ascending
     columns: np.ndarray
     sample_table: pd.DataFrame
@@ -29,6 +28,8 @@ class Selection:
     symbols: pd.Index  # the gene that each column measures; empty text if unknown
     origins: np.ndarray  # each column's position in the source
     log: bool = False
+    # What each sample's values are divided by before the log is taken.
+    size_factors: np.ndarray | None = None
 
     @property
     def names(self) -> pd.Index:
@@ -44,12 +45,15 @@ class Selection:
         )
 
     def samples(self, keep: np.ndarray) -> "Selection":
-        return replace(self, rows=self.rows[keep], sample_table=self.sample_table.iloc[keep])
+        factors = None if self.size_factors is None else self.size_factors[keep]
+        return replace(
+            self, rows=self.rows[keep], sample_table=self.sample_table.iloc[keep], size_factors=factors
+        )
 
-    def holding(self, matrix: Any) -> "Selection":
+    def holding(self, matrix: Matrix) -> "Selection":
         """The same labels on a matrix of just the selected values."""
         rows, columns = map(np.arange, matrix.shape)
-        return replace(self, matrix=matrix, rows=rows, columns=columns, log=False)
+        return replace(self, matrix=matrix, rows=rows, columns=columns, log=False, size_factors=None)
 
     def loaded(self) -> "Selection":
         """In memory, as an array or a CSC matrix. The source itself serves where it is that already."""
@@ -67,19 +71,40 @@ class Selection:
             values[rows, columns] = piece
         return self.holding(values)
 
-    def pieces(self) -> Iterator[tuple[slice, slice, Any]]:
-        """Samples, genes and their values, in the order of storage. Sparse pieces are CSC."""
+    def pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
+        """Samples, genes and their values, in the order of storage. A sparse piece is CSR or CSC."""
+        factors = np.ones(len(self.rows)) if self.size_factors is None else self.size_factors
         for rows, columns, piece in self._gene_pieces() if self._by_gene() else self._sample_pieces():
             if is_sparse(piece):
                 from scipy import sparse
 
-                piece = sparse.csc_matrix(piece, dtype=np.float64 if self.log else self._dtype())
+                kind = sparse.csr_matrix if piece.format == "csr" else sparse.csc_matrix
+                piece = kind(piece, dtype=np.float64 if self.log else self._dtype())
                 piece.sum_duplicates()
-                if self.log:
-                    piece.data = self._logged(piece.data)
+                if self.log and piece.format == "csr":
+                    piece.data = _logged(piece.data, np.repeat(factors[rows], np.diff(piece.indptr)))
+                elif self.log:
+                    piece.data = _logged(piece.data, factors[rows][piece.indices])
             elif self.log:
-                piece = self._logged(piece)
+                piece = _logged(piece, factors[rows, None])
             yield rows, columns, piece
+
+    def finite_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
+        """``pieces``, with 0 for missing values. Those matter only in the genes that a job uses."""
+        for rows, columns, piece in self.pieces():
+            if is_sparse(piece) and not np.isfinite(piece.data).all():
+                piece.data = np.nan_to_num(piece.data, posinf=0, neginf=0)
+            elif not is_sparse(piece) and not np.isfinite(piece).all():
+                piece = np.nan_to_num(piece, posinf=0, neginf=0)
+            yield rows, columns, piece
+
+    def dense(self) -> np.ndarray:
+        """The values as a new float64 array."""
+        self._check_memory(8 * len(self.rows) * len(self.columns))
+        values = np.empty((len(self.rows), len(self.columns)))
+        for rows, columns, piece in self.pieces():
+            values[rows, columns] = piece.toarray() if is_sparse(piece) else piece
+        return values
 
     def gaps(self) -> tuple[np.ndarray, np.ndarray]:
         """How many values are missing or infinite in each sample, and in each gene."""
@@ -118,7 +143,7 @@ class Selection:
                 seen[columns] += count
         variance = squares / max(1, len(self.rows) - 1)
         return pd.DataFrame(
-            {"mean": _rounded(mean), "variance": _rounded(variance), "detected": detected / seen}
+            {"mean": rounded(mean), "variance": rounded(variance), "detected": detected / seen}
         )
 
     def _is_loaded(self) -> bool:
@@ -147,16 +172,27 @@ class Selection:
     def _step(self, width: int) -> int:
         return max(1, BLOCK_VALUES * (SPARSE_SPAN if is_sparse(self.matrix) else 1) // max(1, width))
 
-    def _gene_pieces(self) -> Iterator[tuple[slice, slice, Any]]:
+    def _gene_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
         step = self._step(self.matrix.shape[0])
         for start in range(0, len(self.columns), step):
             columns = slice(start, start + step)
+            if isinstance(self.matrix, np.ndarray):
+                yield slice(None), columns, self.matrix.T[np.ix_(self.columns[columns], self.rows)].T
+                continue
             ascending, order = np.unique(self.columns[columns], return_inverse=True)
-            piece = self.matrix[:, ascending][:, order]
+            piece = self.matrix[:, ascending]
+            piece = piece if np.array_equal(order, np.arange(len(order))) else piece[:, order]
             yield slice(None), columns, piece if len(self.rows) == piece.shape[0] else piece[self.rows]
 
-    def _sample_pieces(self) -> Iterator[tuple[slice, slice, Any]]:
+    def _sample_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
         step, start = self._step(self.matrix.shape[1]), 0
+        takes_all_genes = np.array_equal(self.columns, np.arange(self.matrix.shape[1]))
+        if isinstance(self.matrix, np.ndarray) or is_sparse(self.matrix):  # these can skip rows at no cost
+            for start in range(0, len(self.rows), step):
+                rows = slice(start, start + step)
+                piece = self.matrix[self.rows[rows]]
+                yield rows, slice(None), piece if takes_all_genes else piece[:, self.columns]
+            return
         while start < len(self.rows):
             first = int(self.rows[start])
             rows = slice(start, int(np.searchsorted(self.rows, first + step)))
@@ -173,50 +209,52 @@ class Selection:
             "List both regulators and targets, or set most_variable or samples.",
         )
 
-    def _stacked(self, pieces: Iterable[Any]) -> Any:
+    def _stacked(self, pieces: Iterable[Matrix]) -> Matrix:
         from scipy import sparse
 
         kept, size, by_gene = [], 0, self._by_gene()
         for piece in pieces:
-            kept.append(piece if by_gene else piece.tocsr())  # so that stacking is plain concatenation
+            kept.append(piece.tocsc() if by_gene else piece.tocsr())  # so that stacking only concatenates
             size += piece.data.nbytes + piece.indices.nbytes
             self._check_memory(size)
         stacked = sparse.hstack(kept, format="csc") if by_gene else sparse.vstack(kept, format="csr")
         kept.clear()
         return stacked.tocsc()
 
-    def _logged(self, values: np.ndarray) -> np.ndarray:
-        values = values.astype(np.float64)
-        impossible = values[values <= -1]
-        if np.isfinite(impossible).any():
-            raise InputError(
-                "log needs values above -1, but the data hold "
-                f"{impossible[np.isfinite(impossible)].min():.4g}. They may be on a log scale or centred "
-                "already; if so, leave log off."
-            )
-        with np.errstate(invalid="ignore"):
-            return np.log2(np.add(values, 1, out=values), out=values)
+
+def _logged(values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
+    """log2(value / size factor + 1)."""
+    values = np.divide(values, size_factors, dtype=np.float64)
+    impossible = values[values <= -1]
+    if np.isfinite(impossible).any():
+        raise InputError(
+            "log needs values above -1, but the data hold "
+            f"{impossible[np.isfinite(impossible)].min():.4g}. They may be on a log scale or centred "
+            "already; if so, leave log off."
+        )
+    with np.errstate(invalid="ignore"):
+        return np.log2(np.add(values, 1, out=values), out=values)
 
 
-def _flat(values: Any) -> np.ndarray:
+def _flat(values: Matrix) -> np.ndarray:
     return np.ravel(values.toarray() if is_sparse(values) else values)
 
 
-def _moments(piece: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _moments(piece: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each column: the mean, the sum of squares about it, and the number of non-zero values."""
     n_samples, n_genes = piece.shape
     if not is_sparse(piece):
         mean = piece.mean(axis=0, dtype=np.float64)
         centred = piece - mean
         return mean, np.einsum("ij,ij->j", centred, centred), np.count_nonzero(piece, axis=0)
-    stored = np.diff(piece.indptr)
-    gene = np.repeat(np.arange(n_genes), stored)
+    gene = piece.indices if piece.format == "csr" else np.repeat(np.arange(n_genes), np.diff(piece.indptr))
+    stored = np.bincount(gene, minlength=n_genes)
     mean = np.bincount(gene, piece.data, n_genes) / n_samples
     squares = np.bincount(gene, (piece.data - mean[gene]) ** 2, n_genes) + (n_samples - stored) * mean**2
     return mean, squares, stored - np.bincount(gene[piece.data == 0], minlength=n_genes)
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def rounded(values: np.ndarray) -> np.ndarray:
     """To about nine digits."""
     fraction, exponent = np.frexp(values)
     return np.ldexp(np.round(fraction * 2**30), exponent - 30)

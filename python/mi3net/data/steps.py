@@ -23,8 +23,12 @@ class Steps:
 
     settings: DataSettings
     selection: Selection
+    # The same samples with all genes, as the source has them.
+    source: Selection
     probes_are_mapped: bool
     collapse: str | None
+    # Set by the design step where the values are counts.
+    size_factors: np.ndarray | None = None
     notes: Notes = field(default_factory=Notes)
     dropped: dict[str, list[str]] = field(default_factory=dict)
 
@@ -47,7 +51,13 @@ class Steps:
         )
         was_kept_apart = symbols is not None and settings.probe_map is None and settings.gene_symbols is None
         collapse = settings.collapse or ("none" if was_kept_apart else None)
-        return cls(settings, selection.samples(keep), symbols is not None, collapse)
+        selection = selection.samples(keep)
+        return cls(settings, selection, selection, symbols is not None, collapse)
+
+    @property
+    def is_logged(self) -> bool:
+        """Whether the log is taken: on request, or as part of normalising counts."""
+        return self.settings.log or self.size_factors is not None
 
     def named(self, names: Iterable[str], *, by_id: bool = False) -> np.ndarray:
         """Which genes the names mean: by symbol or, where probes are kept apart, by probe ID too."""
@@ -132,7 +142,7 @@ class Steps:
                 f"Left out {len(samples):,} of {len(by_sample):,} samples, which have missing or infinite "
                 f"values: {examples(samples)}."
             )
-            self.selection = selection.samples(by_sample == 0)
+            self.selection, self.source = (part.samples(by_sample == 0) for part in (selection, self.source))
         else:
             genes = selection.names[by_gene > 0]
             first = selection.genes(np.flatnonzero(by_gene)[:1]).gaps()[0].argmax()
@@ -148,7 +158,7 @@ class Steps:
         """Counts are added before the log is taken; the other ways to collapse work on the logs."""
         if self.collapse == "sum":
             self._merge_rows()
-        self.selection = replace(self.selection, log=self.settings.log)
+        self.selection = replace(self.selection, log=self.is_logged, size_factors=self.size_factors)
         if self.collapse == "mean":
             self._merge_rows()
         elif self.collapse in ("max_mean", "max_variance"):

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..data.design import Design
 from .jit import jit
 
 Transform = Literal["rank", "normal", "standardize"]
@@ -59,13 +60,13 @@ def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
     return standardize(reshape(values, transform))
 
 
-def without_covariates(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Standardised rows less their projection on ``basis``, standardised again.
+def without_covariates(values: np.ndarray, design: Design) -> np.ndarray:
+    """Standardised rows less what the design explains, standardised again.
 
     A gene that the covariates explain in full becomes zeros.
     """
-    if not basis.shape[1]:
+    if not design.rank:
         return values
-    residuals = values - (values @ basis) @ basis.T
+    residuals = design.remove(values)
     residuals[residuals.std(axis=1) < 1e-7] = 0
     return standardize(residuals)

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
-from ..data.design import with_design
 from ..data.expression import Dataset, Expression
 from ..data.prepare import prepare
 from ..execution.budget import Estimate, admit
@@ -45,7 +44,7 @@ def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings
     expression = prepare(
         dataset, settings, min_samples=settings.fewest_samples, wants_log=settings.takes_values_as_given
     )
-    job = kind(with_design(expression, settings), settings)
+    job = kind(expression, settings)
     with Runner(job.name, job.expression, job.settings) as runner:
         estimate = job.estimate(runner)
         if settings.dry_run:

@@ -21,6 +21,9 @@ from ..settings import DataSettings
 
 # These choose among genes, and the model's three are chosen already.
 _GENE_FILTERS = ("keep_genes", "min_detected", "most_variable")
+_SWITCHES = ("normalize", "merge_replicates", "drop_broken")
+# These matter only to which replicates are averaged, so a picture can do without the sample table.
+_COLUMNS = ("covariates", "strata", "donor", "perturbed")
 _MEASURE = ("transform", "bandwidth", "bins", "unit")
 _TOLERANCE = 1e-4
 
@@ -32,8 +35,10 @@ def model_detail(
     from ..scores import mutual_information
 
     genes = [row["regulator_1"], row["regulator_2"], row["target"]]
-    repeated = (*Preparation.__annotations__, *_MEASURE)
+    repeated = (*Preparation.__annotations__, *_COLUMNS, *_MEASURE)
     options = {name: models.params.get(name) for name in repeated}
+    # Results from before the design step lack its switches. Cell states do not change the values.
+    options |= {name: models.params.get(name, False) for name in _SWITCHES} | {"cell_states": 0}
     if not isinstance(data, str | PathLike):
         options |= {"genes": None, "sheet": None}
     options |= {
@@ -42,8 +47,13 @@ def model_detail(
     options |= dict.fromkeys(_GENE_FILTERS) | {"regulators": genes[:2], "targets": genes[2:]}
     options = filled(search_pairs, options)
     dataset, settings = opened(data, DataSettings.of(options))
+    table, keep = chosen_samples(dataset, settings)
+    if table.columns.empty or not models.dropped.get("replicates"):
+        merges = bool(models.dropped.get("replicates"))
+        settings = replace(
+            settings, merge_replicates=merges, covariates=None, strata=None, donor=None, perturbed=None
+        )
     if "groupby" in models.params:
-        table, keep = chosen_samples(dataset, settings)
         groups = as_text(table_column(table, models.params["groupby"], "sample"))
         settings = replace(settings, samples=keep & (groups == models.params["group"]))
     expression = prepare(dataset, settings)

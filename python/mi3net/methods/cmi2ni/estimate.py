@@ -30,7 +30,7 @@ class Planner:
     def __init__(self, expression: Expression, rules: Rules, settings: Cmi2niSettings, cores: int) -> None:
         self._expression, self._rules, self._settings, self._cores = expression, rules, settings, cores
 
-    def estimate(self, basis: np.ndarray) -> Estimate:
+    def estimate(self) -> Estimate:
         """Orders 0 and 1. A dry run adds the higher ones where the graph will hardly shrink."""
         expression, rules, settings = self._expression, self._rules, self._settings
         n_genes, n_regulators, pairs = (
@@ -42,7 +42,7 @@ class Planner:
         parallel = (n_genes + n_regulators) * expression.n_samples * _SECONDS_PER_VALUE
         edges, tests, last = float(pairs), 0.0, 0
         if settings.dry_run or pairs * n_regulators * (1 + settings.subsamples) > _PILOT_FROM_TRIPLES:
-            counts, weights = self._pilot(basis)
+            counts, weights = self._pilot()
             edges = weights.sum()
             far = settings.dry_run and rules.combine != "min"
             tests, seconds, last = self._ahead(counts, weights, 1, n_regulators if far else 1)
@@ -99,7 +99,7 @@ class Planner:
                 break
         return tests, seconds, reached
 
-    def _pilot(self, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _pilot(self) -> tuple[np.ndarray, np.ndarray]:
         """Common neighbours of the edges among some genes, and how many edges of the job each stands for."""
         expression = self._expression
         regulators = expression.regulators
@@ -116,7 +116,7 @@ class Planner:
         )
         if not count_pairs(sample):
             return np.zeros(0, dtype=np.int64), np.zeros(0)
-        start = associate(sample, basis, self._rules, run_here)
+        start = associate(sample, self._rules, run_here)
         scale, target_scale = len(regulators) / len(some), len(others) / max(1, len(rest))
         counts = np.rint(start.graph.common(start.sources, start.targets) * scale).astype(np.int64)
         return counts, scale * np.where(start.graph.numbers[start.targets] < 0, target_scale, scale)

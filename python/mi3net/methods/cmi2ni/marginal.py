@@ -35,8 +35,8 @@ class Associations:
         return self.correlation[self.targets[edges], self.sources[edges]]
 
 
-def _rows(expression: Expression, basis: np.ndarray, transform: Transform, genes: np.ndarray) -> np.ndarray:
-    rows = without_covariates(transformed(expression.values(genes), transform), basis)
+def _rows(expression: Expression, transform: Transform, genes: np.ndarray) -> np.ndarray:
+    rows = without_covariates(transformed(expression.values(genes), transform), expression.design)
     return rows / math.sqrt(expression.n_samples - 1)
 
 
@@ -48,24 +48,24 @@ def _spikiness(rows: np.ndarray) -> np.ndarray:
     return np.maximum(np.abs(skewness), np.sqrt(np.maximum(kurtosis, 0))).round(6)
 
 
-def _regulator_block(expression: Expression, basis: np.ndarray, transform: Transform, span: slice) -> Arrays:
-    return (_rows(expression, basis, transform, expression.regulators[span]),)
+def _regulator_block(expression: Expression, transform: Transform, span: slice) -> Arrays:
+    return (_rows(expression, transform, expression.regulators[span]),)
 
 
 def _correlation_block(
-    expression: Expression, basis: np.ndarray, transform: Transform, regulators: np.ndarray, span: slice
+    expression: Expression, transform: Transform, regulators: np.ndarray, span: slice
 ) -> Arrays:
     if len(regulators) == len(expression.genes):  # the matrix is symmetric, so half of it will do
         rows, regulators = regulators[span], regulators[: span.stop]
     else:
-        rows = _rows(expression, basis, transform, np.arange(span.start, span.stop))
+        rows = _rows(expression, transform, np.arange(span.start, span.stop))
     return gaussian.correlations(rows, regulators), _spikiness(rows), np.ptp(rows, axis=1) == 0
 
 
-def _correlate(expression: Expression, basis: np.ndarray, transform: Transform, run: Run) -> Arrays:
+def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays:
     n_genes, regulators = len(expression.genes), expression.regulators
     step = min(_GENES_PER_BLOCK, BLOCK_VALUES // expression.n_samples)
-    shared = (expression, basis, transform)
+    shared = (expression, transform)
     rows = np.empty((len(regulators), expression.n_samples))
     for span, (block,) in run("Reading regulators", _regulator_block, shared, spans(len(regulators), step)):
         rows[span] = block
@@ -149,10 +149,10 @@ def _significant_square(evidence: list[np.ndarray], most: float, n_pairs: int, f
             return critical
 
 
-def associate(expression: Expression, basis: np.ndarray, rules: Rules, run: Run) -> Associations:
-    correlation, spikiness, flat = _correlate(expression, basis, rules.transform, run)
+def associate(expression: Expression, rules: Rules, run: Run) -> Associations:
+    correlation, spikiness, flat = _correlate(expression, rules.transform, run)
     regulators, n_pairs = expression.regulators, count_pairs(expression)
-    freedom = expression.n_samples - 1 - basis.shape[1]
+    freedom = expression.n_samples - 1 - expression.design.rank
     if rules.threshold is not None or rules.transform == "standardize":
         spikiness[:] = 0  # with values as given, extreme samples are the signal, as in a knock-out design
     threshold = PAPER_THRESHOLD if rules.threshold is None else rules.threshold

@@ -10,8 +10,6 @@ from ...settings import JobSettings
 # The degrees of freedom that a test at order 1 needs.
 LEAST_FREEDOM = 3
 
-Transform = Literal["normal", "rank", "standardize"]
-
 
 class Cmi2niOptions(common.PublishedOptions, total=False):
     threshold: Annotated[float | None, Option(at_least=0)]
@@ -19,10 +17,11 @@ class Cmi2niOptions(common.PublishedOptions, total=False):
     measure: Annotated[Literal["cmi2", "cmi"], Option(default="cmi2")]
     combine: Annotated[Literal["min", "max", "gmean"] | None, Option(default="min", paper="max")]
     schedule: Annotated[Literal["stable", "sequential"] | None, Option(default="stable", paper="sequential")]
-    transform: Annotated[Transform | None, Option(default="normal", paper="standardize")]
+    transform: Annotated[
+        Literal["auto", "normal", "rank", "standardize"] | None, Option(default="auto", paper="standardize")
+    ]
     near_copy: Annotated[float | None, Option(default=0.95, paper=1.0, at_least=0.5, at_most=1)]
     max_tests: Annotated[float | None, Option(at_least=0)]
-    covariates: common.Covariates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +34,7 @@ class Cmi2niSettings(JobSettings):
     measure: str
     combine: str
     schedule: str
-    transform: Transform
+    transform: Literal["auto", "normal", "rank", "standardize"]
     near_copy: float
     max_tests: float | None
 

@@ -39,7 +39,7 @@ class Rules:
             inclusive=settings.measure == "cmi2",
             combine=settings.combine,
             sequential=settings.schedule == "sequential",
-            transform=settings.transform,
+            transform="normal" if settings.transform == "auto" else settings.transform,
             near_copy=settings.near_copy if settings.near_copy < 1 else 2.0,  # which no correlation reaches
         )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...data.design import centred_basis, half_samples
+from ...data.design import Design
 from ...data.expression import Expression
 from ...execution.runner import Arrays
 from ...messages import InputError
@@ -15,15 +15,13 @@ from .orders import Pruning
 from .rules import Rules, Run, run_here
 
 
-def draw_halves(
-    expression: Expression, basis: np.ndarray, strata: np.ndarray, settings: Cmi2niSettings
-) -> list[np.ndarray]:
+def draw_halves(design: Design, settings: Cmi2niSettings) -> list[np.ndarray]:
     """The job's half-samples, checked before any work is done."""
-    rng = np.random.default_rng(settings.rng)
-    halves = list(half_samples(expression, settings.subsamples, strata, settings.donor, rng))
+    halves = list(design.halves(settings.subsamples, np.random.default_rng(settings.rng)))
     for half in halves:
-        if len(half) - 1 - basis.shape[1] < LEAST_FREEDOM:
-            needed = LEAST_FREEDOM + 1 + centred_basis(basis[half]).shape[1]
+        # A half-sample's design takes no more degrees of freedom than the whole one's, and often fewer.
+        if len(half) - 1 - design.rank < LEAST_FREEDOM:
+            needed = LEAST_FREEDOM + 1 + design.subsample(half).rank
             if len(half) < needed:
                 raise InputError(
                     f"A half-sample has only {len(half)} samples, and needs {needed}. Set subsamples to 0."
@@ -33,7 +31,6 @@ def draw_halves(
 
 def _recurring(
     expression: Expression,
-    basis: np.ndarray,
     rules: Rules,
     halves: list[np.ndarray],
     edges: np.ndarray,
@@ -42,9 +39,7 @@ def _recurring(
     half = halves[block[0]]
     subsample = expression.subsample(half)
     # A regulator that is constant here keeps its number; its correlations are 0.
-    start = associate(
-        replace(subsample, regulators=expression.regulators), centred_basis(basis[half]), rules, run_here
-    )
+    start = associate(replace(subsample, regulators=expression.regulators), rules, run_here)
     pruning = Pruning(start, rules, expression.source_order, run_here)
     pruning.prune()
     found = np.zeros(start.correlation.shape, dtype=bool)
@@ -54,7 +49,6 @@ def _recurring(
 
 def support(
     expression: Expression,
-    basis: np.ndarray,
     rules: Rules,
     halves: list[np.ndarray],
     edges: np.ndarray,
@@ -64,6 +58,6 @@ def support(
     signature = zlib.crc32(edges.tobytes() + expression.source_order.tobytes() * rules.sequential)
     blocks = [(number, signature) for number in range(len(halves))]
     recurrences = np.zeros(edges.shape[1])
-    for _, (found,) in run("Half-samples", _recurring, (expression, basis, rules, halves, edges), blocks):
+    for _, (found,) in run("Half-samples", _recurring, (expression, rules, halves, edges), blocks):
         recurrences += found
     return recurrences / len(halves)

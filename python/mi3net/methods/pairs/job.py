@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...data.design import half_samples
 from ...data.expression import Expression
 from ...estimators import formulas
 from ...estimators.choice import GRID_ABOVE, concrete
@@ -38,9 +37,7 @@ class PairJob(Job[PairSettings, PairModels]):
         _check_genes(expression)
         super().__init__(expression, _settled(settings, expression))
         self._rng, halves_rng = np.random.default_rng(settings.rng).spawn(2)
-        self._halves = half_samples(
-            expression, settings.subsamples, expression.design.strata, settings.donor, halves_rng
-        )
+        self._halves = expression.design.halves(settings.subsamples, halves_rng)
 
     def estimate(self, runner: Runner) -> Estimate:
         expression, settings, strata = self.expression, self.settings, self.expression.design.strata

@@ -55,10 +55,6 @@ class PairSettings(JobSettings):
             raise InputError(f"permutations must be 0, or at least {FEWEST_PERMUTATIONS}.")
         if self.given_shuffles == 1:
             raise InputError("given_shuffles must be 0, or at least 2.")
-        if self.strata and self.permutations == 0 and not self.subsamples:
-            raise InputError(
-                "strata acts on shuffles and half-samples, and there are none. Set permutations above 0."
-            )
 
     @property
     def fewest_samples(self) -> int:

@@ -15,23 +15,22 @@ from .stepwise import NOISE, Searches
 class Plan:
     """All that blocks share, besides the data."""
 
-    covariates: np.ndarray
     terms: Terms
     searches: Searches
     factors: Factors
     damped_regulators: np.ndarray
 
     @classmethod
-    def of(cls, expression: Expression, covariates: np.ndarray, rounds: int, seed: int) -> "Plan":
+    def of(cls, expression: Expression, rounds: int, seed: int) -> "Plan":
         rng = np.random.default_rng(seed)
         n_samples, n_genes = expression.matrix.shape
         searches = Searches.draw(rounds, n_samples, len(expression.regulators), rng)
         panel = np.sort(rng.permutation(n_genes)[: panel_size(n_genes, n_samples)])
-        regulators = profiles(expression, expression.regulators, covariates)
+        regulators = profiles(expression, expression.regulators)
         if not regulators.any():
             raise InputError("The covariates explain every regulator in full. Name fewer covariates.")
-        factors = Factors.of(profiles(expression, panel, covariates), n_samples - 1 - covariates.shape[1])
-        return cls(covariates, Terms.of(regulators), searches, factors, factors.damped(regulators))
+        factors = Factors.of(profiles(expression, panel), n_samples - 1 - expression.design.rank)
+        return cls(Terms.of(regulators), searches, factors, factors.damped(regulators))
 
 
 def different_genes(expression: Expression, targets: np.ndarray) -> np.ndarray:
@@ -46,7 +45,7 @@ def measure(expression: Expression, plan: Plan, block: slice) -> tuple[np.ndarra
     """
     genes = expression.targets[block]
     allowed = different_genes(expression, genes)
-    targets = profiles(expression, genes, plan.covariates)
+    targets = profiles(expression, genes)
     correlation = plan.factors.damped(targets) @ plan.damped_regulators.T * allowed
     specific = -np.log1p(-((correlation / (1 + NOISE)) ** 2)) / 2
     curved = plan.terms.take_out(targets, allowed)

@@ -25,7 +25,7 @@ class RankingJob(Job[RankingSettings, Network]):
     remedy = "Name fewer regulators or targets, or keep fewer genes with most_variable."
 
     def __init__(self, expression: Expression, settings: RankingSettings) -> None:
-        _check(expression, expression.design.basis)
+        _check(expression)
         n_pairs = len(expression.regulators) * len(expression.targets)
         self._rounds = settings.rounds or min(max(80_000_000 // n_pairs, 256), 4096)
         self._blocks = spans(len(expression.targets), _block_size(expression))
@@ -36,7 +36,7 @@ class RankingJob(Job[RankingSettings, Network]):
 
     def run(self, runner: Runner) -> Network:
         expression = self.expression
-        plan = Plan.of(expression, expression.design.basis, self._rounds, self.settings.rng)
+        plan = Plan.of(expression, self._rounds, self.settings.rng)
         credit, specific, signs, blank = runner.gather(
             "Ranking edges", measure, (expression, plan), self._blocks
         )
@@ -55,10 +55,10 @@ class RankingJob(Job[RankingSettings, Network]):
         )
 
 
-def _check(expression: Expression, covariates: np.ndarray) -> None:
-    if expression.n_samples - covariates.shape[1] < FEWEST_SAMPLES:
+def _check(expression: Expression) -> None:
+    if expression.n_samples - expression.design.rank < FEWEST_SAMPLES:
         raise InputError(
-            f"The covariates take up {covariates.shape[1]} of {expression.n_samples} samples, and "
+            f"The covariates take up {expression.design.rank} of {expression.n_samples} samples, and "
             f"{FEWEST_SAMPLES} must be left. Name fewer or coarser columns."
         )
     if np.ptp(expression.identity[np.union1d(expression.regulators, expression.targets)]) == 0:

@@ -1,7 +1,7 @@
 """The options of ``rank_edges``: as a caller gives them, and once checked. Its docstring has their help."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from ... import common_options as common
 from ...options import Option
@@ -13,7 +13,8 @@ FEWEST_SAMPLES = 9
 
 class RankingOptions(common.JobOptions, total=False):
     targets: common.Targets
-    covariates: common.Covariates
+    # Those who rank edges want the regulators of lineages too, so cells are not split into states.
+    cell_states: Annotated[Literal["auto"] | int, Option(common.CELL_STATES, default=0, at_least=0)]  # type: ignore[misc]
     rounds: Annotated[int | None, Option(at_least=1, at_most=100_000)]
 
 

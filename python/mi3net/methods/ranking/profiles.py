@@ -13,14 +13,14 @@ EXTREME_FROM, EXTREME_TO = 2, 6
 MOST_FACTORS = 256
 
 
-def profiles(expression: Expression, genes: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+def profiles(expression: Expression, genes: np.ndarray) -> np.ndarray:
     """Normal scores in which extreme samples, such as knock-outs, stay extreme. Rows have variance 1 or 0."""
     pieces = []
     for values in expression.blocks(genes):
         extreme = np.clip(standardize(values), -EXTREME_TO, EXTREME_TO)
         extreme -= np.clip(extreme, -EXTREME_FROM, EXTREME_FROM)
         scores = standardize(transformed(values, "normal") + extreme)
-        pieces.append(without_covariates(scores, covariates).astype(np.float32))
+        pieces.append(without_covariates(scores, expression.design).astype(np.float32))
     return np.concatenate(pieces)
 
 

@@ -1,0 +1,180 @@
+"""A look at all genes of the data, whichever a job uses: what the values are, and how deep each sample is.
+
+The survey also picks the *panel*: at most a thousand genes, on a log scale, by which samples are compared.
+"""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from .expression import spaced
+from .scale import LARGEST_LOG
+from .selection import Selection, rounded
+from .sources import is_sparse
+from .states import CELLS_FITTED
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+# The kind of the values is judged from this many samples, which are called the glimpse.
+SAMPLES_GLIMPSED = 200
+PANEL_GENES = 1000
+# Fewer genes say nothing about a sample as a whole: what they have in common may well be their regulator.
+FEWEST_GENES = 20
+# Under this many genes the data may be a targeted panel, and depth is taken from them only if nearly all
+# of them rise and fall together.
+MANY_GENES, RISING_SHARE = 200, 0.9
+# The gene behind a typical non-zero value is detected in under 80% of single cells, and in about 90% of bulk
+# samples. Cells also show by counts of 1, which are over 15% of their non-zero values.
+CELL_DETECTION, CELL_ONES = 0.8, 0.15
+# Zeros without any such trace of counts, as in TPM, are taken for cells only among this many genes.
+GENES_OF_A_GENOME = 500
+# No gene is trusted to be steadier than this squared coefficient of variation, beyond counting noise.
+LEAST_DISPERSION = 0.01
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the values of a source are. The arrays have an entry for every gene of the source."""
+
+    source: Selection
+    glimpse: np.ndarray  # samples by genes; a gene with a missing value here is all zeros
+    # What a gene reads where it was not detected: 0, or its lowest value if the data were centred.
+    floor: np.ndarray
+    # The genes that vary in the glimpse, by rising mean, so that nothing depends on the source's order.
+    ordered: np.ndarray
+    is_counts: bool
+    is_linear: bool  # counts included
+    is_cells: bool
+
+    @classmethod
+    def of(cls, source: Selection) -> "Survey":
+        glimpse = source.samples(spaced(len(source.rows), SAMPLES_GLIMPSED)).dense()
+        glimpse[:, ~np.isfinite(glimpse).all(axis=0)] = 0
+        lowest, highest = glimpse.min(axis=0), glimpse.max(axis=0)
+        ordered = _in_order(glimpse.mean(axis=0), source.names, highest > lowest)
+        is_centred = lowest.min() < 0
+        floor = lowest if is_centred else np.zeros(len(lowest))
+
+        some = ordered[spaced(len(ordered), PANEL_GENES)]
+        values = glimpse[:, some] - floor[some]
+        detected = values > 0
+        if not detected.any():
+            return cls(source, glimpse, floor, ordered, False, False, False)
+        # Salmon and RSEM share out some reads, but leave many counts whole. Genotypes and calls end at 2.
+        is_counts = not is_centred and highest.max() > 2 and _whole_share(values[detected]) > 0.3
+        is_linear = is_counts or (not is_centred and highest.max() > LARGEST_LOG)
+        # Normalising leaves all counts of 1 in a cell equal, at the cell's lowest non-zero value.
+        least = np.where(detected, values, np.inf).min(axis=1, keepdims=True)
+        ones = np.count_nonzero(values == least) - np.isfinite(least).sum()
+        ones = ones / detected.sum() if detected.mean() < 0.99 else 0
+        seen = detected.sum(axis=0)
+        has_zeros = seen @ seen < CELL_DETECTION * (len(values) - 1) * seen.sum()
+        has_trace = is_counts or is_centred or ones > 0.01 or len(ordered) >= GENES_OF_A_GENOME
+        is_cells = len(ordered) >= FEWEST_GENES and (ones > CELL_ONES or (has_zeros and has_trace))
+        return cls(source, glimpse, floor, ordered, bool(is_counts), bool(is_linear), bool(is_cells))
+
+    def holds_logged_counts(self) -> bool:
+        """Whether the values are log(count + 1), in any usual base, with no allowance for depth."""
+        values = self.glimpse[:, self.ordered[spaced(len(self.ordered), 100)]]
+        values = values[(values > 0) & (values < LARGEST_LOG)]
+        if self.is_linear or self.floor.any() or not len(values):
+            return False
+        return any(_whole_share(base**values, 1e-5) > 0.99 for base in (2, np.e, 10))
+
+    def shows_depth(self) -> bool:
+        """Whether what the genes have in common can be taken for depth."""
+        if not FEWEST_GENES <= len(self.ordered) < MANY_GENES:
+            return len(self.ordered) >= MANY_GENES
+        values = (self.glimpse - self.floor)[:, self.ordered]
+        values = np.log1p(values) if self.is_counts else values > 0 if self.is_cells else values
+        values = values - values.mean(axis=0)
+        values = values[:, values.std(axis=0) > 0.25]  # one that is seldom or always seen says little
+        others = values.sum(axis=1, keepdims=True) - values
+        rising = (values * others).sum(axis=0) > 0
+        return len(rising) >= FEWEST_GENES / 2 and bool(rising.mean() >= RISING_SHARE)
+
+    def size_factors(self) -> np.ndarray:
+        """Each sample's depth, up to a constant: the sum of its counts x, each times its gene's weight.
+
+        For expected counts s * m, at depth s, the best weight of a gene is its mean over its variance. That
+        is 1 for a rare gene, which has only counting noise, so in sparse cells the sum is near the total.
+        It is small for a gene that is abundant or regulated, so that in bulk a few such genes cannot pass
+        for depth. Weights and depths depend on each other, and three rounds settle them.
+        """
+        counts = self.glimpse[:, self.ordered]
+        totals, weights = counts.sum(axis=0), np.ones(len(self.ordered))
+        for _ in range(3):
+            depths = counts @ weights
+            squares = np.square(counts - np.outer(depths / depths.sum(), totals)).sum(axis=0)
+            weights = 1 / np.maximum(squares / totals, 1 + LEAST_DISPERSION * totals / len(counts))
+        all_weights = np.zeros(len(self.floor))
+        # On a grid of powers of 2, sums of whole counts are exact in any order.
+        all_weights[self.ordered] = np.ceil(weights * 2**28) / 2**28
+        sums = np.zeros(len(self.source.rows))
+        for rows, columns, piece in self.source.finite_pieces():
+            sums[rows] += piece @ all_weights[columns]
+        return rounded(sums)
+
+    def detected_and_sums(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each sample: the number of genes above their floor, and the sum of all values above it."""
+        detected, sums = np.zeros((2, len(self.source.rows)))
+        for rows, columns, piece in self.source.finite_pieces():
+            if self.floor.any():
+                piece = (piece.toarray() if is_sparse(piece) else piece) - self.floor[columns]
+            detected[rows] += np.ravel((piece > 0).sum(axis=1))
+            sums[rows] += piece @ np.ones(piece.shape[1])
+        return detected, rounded(sums)
+
+    def panel(self, size_factors: np.ndarray | None) -> "np.ndarray | csr_matrix":
+        """Samples by genes, in float32: the most variable genes of cells, or else well-measured ones."""
+        source = replace(self.source, log=self.is_linear, size_factors=size_factors)
+        if self.is_cells:
+            return self._above_floor(source, self._variable_genes(source))
+        detection = (self.glimpse > self.floor).mean(axis=0)[self.ordered]
+        genes = self.ordered[detection >= min(CELL_DETECTION, np.median(detection))]
+        genes = self.ordered if len(self.ordered) < MANY_GENES else genes[spaced(len(genes), PANEL_GENES)]
+        values = source.genes(genes).dense()
+        values = values[:, np.isfinite(values).all(axis=0)]
+        return np.ascontiguousarray(values / np.abs(values).max(initial=1e-300), dtype=np.float32)
+
+    def _above_floor(self, source: Selection, genes: np.ndarray) -> "csr_matrix":
+        from scipy import sparse
+
+        parts, by_gene = [], False
+        for _, columns, piece in source.genes(genes).finite_pieces():
+            if self.floor.any():
+                piece = np.maximum(
+                    (piece.toarray() if is_sparse(piece) else piece) - self.floor[genes[columns]], 0
+                )
+            parts.append(sparse.csr_matrix(piece, dtype=np.float32))
+            by_gene = columns != slice(None)
+        values = (sparse.hstack if by_gene else sparse.vstack)(parts, format="csr")
+        values.eliminate_zeros()
+        values.sort_indices()
+        return values
+
+    def _variable_genes(self, source: Selection) -> np.ndarray:
+        """The genes whose variance over mean stands highest above that of genes with a like mean."""
+        cells = source.samples(spaced(len(source.rows), CELLS_FITTED))
+        values = self._above_floor(cells, np.arange(len(self.floor)))
+        seen, sums, squares = (
+            np.bincount(values.indices, weights, len(self.floor))
+            for weights in (None, values.data, np.square(values.data))
+        )
+        genes = _in_order(sums, source.names, seen >= min(5, seen.max()))
+        dispersion = pd.Series(squares[genes] / sums[genes] - sums[genes] / values.shape[0])
+        excess = dispersion / dispersion.rolling(101, center=True, min_periods=1).median()
+        return genes[np.argsort(-excess.to_numpy(), kind="stable")[:PANEL_GENES]]
+
+
+def _in_order(statistic: np.ndarray, names: pd.Index, wanted: np.ndarray) -> np.ndarray:
+    """The positions of the wanted genes, by a statistic of theirs and then by name."""
+    genes = np.flatnonzero(wanted)
+    return genes[np.lexsort((names[genes].to_numpy(str), rounded(statistic[genes])))]
+
+
+def _whole_share(values: np.ndarray, tolerance: float = 0) -> float:
+    return float(np.mean(np.abs(values - np.round(values)) <= tolerance * values))
