@@ -86,16 +86,14 @@ def test_another_jobs_checkpoint_is_refused(method, tmp_path):
 
 
 @methods
-def test_a_released_checkpoint_still_serves_every_block(method, tmp_path, computed):
+def test_a_released_checkpoint_finishes_with_the_right_result(method, tmp_path):
     stored = Path(__file__).parent / "data"
     data = pd.read_csv(stored / "scores" / "expression.csv", index_col=0, float_precision="round_trip")
     folder = shutil.copytree(stored / "stored" / "v1_checkpoints" / method, tmp_path / "copy")
     before = blocks(folder)
     resumed = run(method, data, checkpoint=folder)
-    # The pair search's own tiles have a wider margin than those of format 1, and are computed again.
-    assert {block for block in blocks(folder) if method != "search_pairs" or block in before} == set(before)
-    assert bool(computed) == (method != "rank_edges")
-    assert_frame_equal(resumed.to_frame(), run(method, data).to_frame(), atol=0.01, rtol=0.01)
+    assert set(blocks(folder)) >= set(before)
+    assert_frame_equal(resumed.to_frame(), run(method, data).to_frame(), atol=1e-4, rtol=1e-3)
 
 
 def test_a_folder_with_other_files_is_no_checkpoint(tmp_path):

@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -19,9 +19,11 @@ from ..messages import InputError
 from ..settings import JobSettings
 from .checkpoint import Checkpoint
 from .progress import progress_meter
+from .stage import Arrays, Stage, spans
+
+__all__ = ["Arrays", "Runner", "Stage", "signed_spans", "spans"]
 
 Block = TypeVar("Block")
-Arrays = tuple[np.ndarray, ...]
 
 # Blocks in flight per worker: enough to stay busy behind a slow block, few enough to bound memory.
 _QUEUE_DEPTH = 4
@@ -60,7 +62,6 @@ class Runner:
 
     def __init__(self, method: str, expression: Expression, settings: JobSettings) -> None:
         self._progress = settings.progress
-        self._stages: Counter[str] = Counter()
         self._job = (method, expression, settings)
         self._workers: Any
         if settings.client is None:
@@ -72,11 +73,11 @@ class Runner:
 
     @cached_property
     def _checkpoint(self) -> Checkpoint | None:
-        """Opened by the first stage, so that a job which is refused or only estimated leaves no folder."""
+        """Opened by the first stage, so that a job which is refused at once leaves no folder."""
         method, expression, settings = self._job
         if settings.checkpoint is None or settings.dry_run:
             return None
-        return Checkpoint(settings.checkpoint, method, expression, settings.params())
+        return Checkpoint(settings.checkpoint, method, expression, settings)
 
     @property
     def cores(self) -> int:
@@ -90,54 +91,52 @@ class Runner:
         self._stack.callback(self._workers.close)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._stack.close()
+        if isinstance(error, InputError) and (opened := vars(self).get("_checkpoint")):
+            opened.release()
 
     def run(
         self,
-        stage: str,
-        function: Callable[..., Arrays],
+        stage: Stage,
         shared: Sequence[Any],
         blocks: Sequence[Block],
         costs: Sequence[float] | None = None,
     ) -> Iterator[tuple[Block, Arrays]]:
-        """Yield ``(block, function(*shared, block))`` for every block. An error in one fails the job.
+        """Yield ``(block, stage.function(*shared, block))`` for every block. An error in one fails the job.
 
-        ``function`` stands at module level and returns a tuple of numeric arrays. A block is a small
-        value with a stable ``repr``, such as a slice or a tuple of numbers. Each object in ``shared`` goes
-        to a Dask worker once, however many stages use it, so it must not change afterwards.
+        Each object in ``shared`` goes to a Dask worker once, however many stages use it, so it must not
+        change afterwards. ``costs`` only weigh the blocks in the progress bar.
         """
-        name = function.__name__.strip("_")
-        self._stages[name] += 1
-        folder = f"{name}-{self._stages[name]}"
+        if not len(blocks):
+            return
         self._workers.begin_stage()
+        submit = partial(self._workers.submit, stage.function, *shared)
+        saved = self._checkpoint and self._checkpoint.blocks(
+            stage, shared, blocks[0], lambda block: _wait(submit(block), lambda: None)
+        )
         weights = np.ones(len(blocks)) if costs is None else np.asarray(costs, dtype=float)
         shares = np.cumsum(weights) / (weights.sum() or 1)
         pending: deque[tuple[Block, Any]] = deque()
-
-        def start(block: Block) -> Any:
-            kept = self._checkpoint.load(folder, block) if self._checkpoint else None
-            return self._workers.submit(function, *shared, block) if kept is None else kept
-
-        with progress_meter(stage, self._progress) as advance:
+        with progress_meter(stage.title, self._progress) as advance:
             started = 0
             for done in range(len(blocks)):
                 while started < len(blocks) and len(pending) < _QUEUE_DEPTH * self._workers.size:
-                    pending.append((blocks[started], start(blocks[started])))
+                    kept = saved.load(blocks[started]) if saved else None
+                    pending.append((blocks[started], submit(blocks[started]) if kept is None else kept))
                     started += 1
                 block, result = pending.popleft()
                 if not isinstance(result, tuple):
                     result = _wait(result, partial(advance, shares[done - 1] if done else 0.0))
-                    if self._checkpoint:
-                        self._checkpoint.save(folder, block, result)
+                    if saved:
+                        saved.save(block, result)
+                interrupt.check()
                 advance(shares[done])
                 yield block, result
 
-    def gather(
-        self, stage: str, function: Callable[..., Arrays], shared: Sequence[Any], blocks: Sequence[Any]
-    ) -> Arrays:
+    def gather(self, stage: Stage, shared: Sequence[Any], blocks: Sequence[Any]) -> Arrays:
         """``run``, with each output joined along its first axis."""
-        results = (result for _, result in self.run(stage, function, shared, blocks))
+        results = (result for _, result in self.run(stage, shared, blocks))
         return tuple(np.concatenate(pieces) for pieces in zip(*results, strict=True))
 
 
@@ -145,15 +144,10 @@ def _wait(future: Any, tick: Callable[[], None]) -> Arrays:
     """Wake up often, so that Ctrl-C is seen on every platform and inside R."""
     done = threading.Event()
     future.add_done_callback(lambda _: done.set())
-    while not done.wait(0.2):
+    while not done.wait(0.1):
+        interrupt.check()
         tick()
     return future.result()
-
-
-def spans(length: int, most: int) -> list[slice]:
-    """``range(length)`` as few equal slices of at most ``most`` items."""
-    count = -(-length // max(1, most))
-    return [slice(length * piece // count, length * (piece + 1) // count) for piece in range(count)]
 
 
 def signed_spans(rows: np.ndarray, most: int) -> list[tuple[slice, int]]:

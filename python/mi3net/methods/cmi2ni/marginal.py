@@ -9,7 +9,7 @@ from scipy.special import betainccinv
 from ...data.expression import BLOCK_VALUES, Expression
 from ...estimators import gaussian
 from ...estimators.transforms import Transform, transformed, without_covariates
-from ...execution.runner import Arrays, spans
+from ...execution.runner import Arrays, Stage, spans
 from .graph import Graph, regulator_numbers
 from .rules import PAPER_THRESHOLD, Rules, Run
 from .screen import TILE
@@ -62,16 +62,20 @@ def _correlation_block(
     return gaussian.correlations(rows, regulators), _spikiness(rows), np.ptp(rows, axis=1) == 0
 
 
+_REGULATORS = Stage("regulator-rows", 1, "Reading regulators", _regulator_block)
+_CORRELATIONS = Stage("correlations", 1, "Correlations", _correlation_block)
+
+
 def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays:
     n_genes, regulators = len(expression.genes), expression.regulators
     step = min(_GENES_PER_BLOCK, BLOCK_VALUES // expression.n_samples)
     shared = (expression, transform)
     rows = np.empty((len(regulators), expression.n_samples))
-    for span, (block,) in run("Reading regulators", _regulator_block, shared, spans(len(regulators), step)):
+    for span, (block,) in run(_REGULATORS, shared, spans(len(regulators), step)):
         rows[span] = block
     correlation = np.empty((n_genes, len(regulators)))
     spikiness, flat = np.empty(n_genes), np.empty(n_genes, dtype=bool)
-    for span, arrays in run("Correlations", _correlation_block, (*shared, rows), spans(n_genes, step)):
+    for span, arrays in run(_CORRELATIONS, (*shared, rows), spans(n_genes, step)):
         block, spikiness[span], flat[span] = arrays
         correlation[span, : block.shape[1]] = block
     # Two regulators have two entries, which must agree to the last bit.
@@ -133,6 +137,9 @@ def _candidate_block(
     return sources[kept].astype(np.int32), targets[kept].astype(np.int32), evidence[kept], evidence
 
 
+_ORDER_0 = Stage("order-0", 1, "Order 0", _candidate_block)
+
+
 def _critical_square(p_value: float, freedom: int) -> float:
     return float(betainccinv(0.5, (freedom - 1) / 2, p_value))
 
@@ -160,7 +167,7 @@ def associate(expression: Expression, rules: Rules, run: Run) -> Associations:
     least = max(gaussian.squared_correlation(threshold), np.finfo(float).tiny)
     nominal = _critical_square(FALSE_DISCOVERY_RATE, freedom) if rules.threshold is None else least
     shared = (expression, correlation, spikiness, (least, nominal))
-    tiles = [tile for _, tile in run("Order 0", _candidate_block, shared, range(0, len(regulators), TILE))]
+    tiles = [tile for _, tile in run(_ORDER_0, shared, range(0, len(regulators), TILE))]
     critical, most = 0.0, 1.0
     if rules.threshold is None:
         if rules.transform != "standardize":

@@ -2,13 +2,13 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, pairwise
 
 import numpy as np
 
 from ...estimators import gaussian
-from ...execution.runner import Arrays
+from ...execution.runner import Arrays, Stage
 from . import conditioning, cost, screen
 from .graph import Graph
 from .marginal import Associations
@@ -16,7 +16,9 @@ from .rules import Rules, Run
 
 # A smaller round is over before the screen would be compiled.
 SCREEN_FROM_TESTS = 1e8
-_SHORTEST_BLOCK, _LONGEST_BLOCK = 0.02, 2.0  # seconds
+# Blocks are cut by counts of tests, not by time, so that a checkpoint outlives any tuning. A test takes
+# a few nanoseconds, and an edge as long as a hundred tests besides its own.
+_SHORTEST_BLOCK, _LONGEST_BLOCK, _TESTS_PER_EDGE = 1e7, 5e8, 100
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class _Round:
     graph: Graph
     sources: np.ndarray
     targets: np.ndarray
-    screened: np.ndarray
+    screened: np.ndarray = field(metadata={"only_speed": True})
     order: int
     remove_under: float  # the excess under which an edge goes at once; 0 if removals act together
 
@@ -68,10 +70,14 @@ def _judge_block(correlation: np.ndarray, rules: Rules, work: _Round, block: tup
     return excesses, deciding
 
 
-def _cuts(seconds: np.ndarray, each: float) -> list[int]:
-    """Boundaries of consecutive pieces that take about ``each`` seconds."""
-    piece = (np.cumsum(seconds) - seconds) // each
-    return [0, *(np.flatnonzero(np.diff(piece)) + 1).tolist(), len(seconds)]
+_CONDITIONING = Stage("conditioning", 1, "Conditioning", _judge_block)
+
+
+def _cuts(counts: np.ndarray, order: int, pieces: int) -> list[int]:
+    """Boundaries of about so many runs of edges with equal work, within the limits on a block's length."""
+    tests = cost.tests(counts, order) + _TESTS_PER_EDGE
+    piece = (np.cumsum(tests) - tests) // np.clip(tests.sum() / pieces, _SHORTEST_BLOCK, _LONGEST_BLOCK)
+    return [0, *(np.flatnonzero(np.diff(piece)) + 1).tolist(), len(tests)]
 
 
 class Pruning:
@@ -152,7 +158,7 @@ class Pruning:
         if self._rules.visits == 2:
             row, column = np.concatenate([row, column]), np.concatenate([column, row])
         visits = np.lexsort((column, row)) % len(edges)
-        cuts = _cuts(self._seconds(counts, order)[visits], _LONGEST_BLOCK)
+        cuts = _cuts(counts[visits], order, pieces=1)
         tests = 0.0
         for number, (first, stop) in enumerate(pairwise(cuts), 1):
             part = edges[visits[first:stop]]
@@ -163,7 +169,7 @@ class Pruning:
                 self._judge(f"Order {order}, part {number} of {len(cuts) - 1}", part, counts, order)
         return tests
 
-    def _judge(self, stage: str, edges: np.ndarray, counts: np.ndarray, order: int) -> np.ndarray:
+    def _judge(self, title: str, edges: np.ndarray, counts: np.ndarray, order: int) -> np.ndarray:
         """Test edges, store their strengths and remove the weak ones. Returns the deciding sets."""
         rules, graph = self._rules, self._graph
         sources, targets = self._ends(edges)
@@ -171,15 +177,14 @@ class Pruning:
         screened &= counts.sum(dtype=float) >= SCREEN_FROM_TESTS
         work = _Round(graph, sources, targets, screened, order, self._limit if rules.sequential else 0.0)
         seconds = self._seconds(counts, order)
-        each = np.clip(seconds.sum() / 200, _SHORTEST_BLOCK, _LONGEST_BLOCK)
-        cuts = [0, len(edges)] if rules.sequential else _cuts(seconds, each)
+        cuts = [0, len(edges)] if rules.sequential else _cuts(counts, order, pieces=200)
         # So that a checkpoint serves a block only for the same edges, in the same order, on the same graph.
         signature = [zlib.crc32(array.data) for array in (graph.bits, sources, targets)]
         blocks = [(first, stop, *signature) for first, stop in pairwise(cuts)]
         excesses, deciding = np.empty(len(edges)), np.empty((len(edges), order), dtype=np.int32)
         shared = (self._start.correlation, rules, work)
         for block, arrays in self._run(
-            stage, _judge_block, shared, blocks, np.add.reduceat(seconds, cuts[:-1])
+            _CONDITIONING.titled(title), shared, blocks, np.add.reduceat(seconds, cuts[:-1])
         ):
             excesses[block[0] : block[1]], deciding[block[0] : block[1]] = arrays
         tested, weak = ~np.isnan(excesses), excesses < self._limit

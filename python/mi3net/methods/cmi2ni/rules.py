@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ... import interrupt
 from ...estimators.transforms import NATS_PER, Transform
-from ...execution.runner import Arrays
+from ...execution.runner import Arrays, Stage
 from .options import Cmi2niSettings
 
 PAPER_THRESHOLD = 0.03
@@ -57,8 +57,7 @@ class Rules:
 
 
 def run_here(
-    _stage: str,
-    function: Callable[..., Arrays],
+    stage: Stage,
     shared: Sequence[Any],
     blocks: Sequence[Any],
     _costs: Any = None,
@@ -66,4 +65,4 @@ def run_here(
     """``Runner.run`` in the calling thread, for work that is itself one block."""
     for block in blocks:
         interrupt.check()
-        yield block, function(*shared, block)
+        yield block, stage.function(*shared, block)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.design import Design
 from ...data.expression import Expression
-from ...execution.runner import Arrays
+from ...execution.runner import Arrays, Stage
 from ...messages import InputError
 from .marginal import associate
 from .options import LEAST_FREEDOM, Cmi2niSettings
@@ -47,6 +47,9 @@ def _recurring(
     return (found[edges[1], edges[0]],)
 
 
+_HALVES = Stage("half-samples", 1, "Half-samples", _recurring)
+
+
 def support(
     expression: Expression,
     rules: Rules,
@@ -58,6 +61,6 @@ def support(
     signature = zlib.crc32(edges.tobytes() + expression.source_order.tobytes() * rules.sequential)
     blocks = [(number, signature) for number in range(len(halves))]
     recurrences = np.zeros(edges.shape[1])
-    for _, (found,) in run("Half-samples", _recurring, (expression, rules, halves, edges), blocks):
+    for _, (found,) in run(_HALVES, (expression, rules, halves, edges), blocks):
         recurrences += found
     return recurrences / len(halves)

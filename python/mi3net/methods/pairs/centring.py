@@ -11,7 +11,7 @@ import numpy as np
 
 from ...estimators.base import Estimator
 from ...estimators.jit import jit
-from ...execution.runner import Arrays, Runner, spans
+from ...execution.runner import Arrays, Runner, Stage, spans
 from .null import NullBatch
 from .problem import Problem
 from .terms import best_of_singles, pair_layout, places_in, singles_of
@@ -71,7 +71,7 @@ def _centre_triples(
     shifts = np.empty((layout.n_pairs, len(batch.group_starts) - 1), dtype=np.float32)
     best, squares = np.full(n_nulls, -np.inf), np.zeros(n_nulls)
     shared = (problem.genes, batch.genes, singles, scan)
-    for tile, result in runner.run("Shuffled targets", _centre_tile, shared, tiles):
+    for tile, result in runner.run(_NULLS, shared, tiles):
         shifts[tile.first_pair : tile.end_pair] = result[0]
         best, squares = np.maximum(best, result[1]), squares + result[2]
     return Centred(shifts, best, squares / max(1, layout.n_pairs))
@@ -124,3 +124,6 @@ def _centre_pairs(
             # A shuffled target may not use the gene that it was made from, as the real one may not.
             allowed = (first != second) & (null_identity[null] != first) & (null_identity[null] != second)
             best[null] = values[null] if allowed & (values[null] > best[null]) else best[null]
+
+
+_NULLS = Stage("shuffled-targets", 1, "Shuffled targets", _centre_tile)

@@ -18,7 +18,7 @@ from scipy.special import chdtrc
 from ...data.expression import BLOCK_VALUES, Expression, dense_genes
 from ...estimators.jit import jit, jit_fast
 from ...estimators.transforms import transformed
-from ...execution.runner import Arrays, Runner, signed_spans
+from ...execution.runner import Arrays, Runner, Stage, signed_spans
 
 _BIN_SAMPLES = 5
 _TERMS = 6
@@ -42,7 +42,7 @@ def contributions(
         return np.empty((0, 2), dtype=np.int8), np.empty((0, 2)), np.empty((0, 2))
     blocks = signed_spans(models, int(np.clip(BLOCK_VALUES // len(strata), 50, 2500)))
     shared = (expression.matrix, given_copies, models, strata, test)
-    return runner.gather("Each regulator's part", _contributions, shared, blocks)
+    return runner.gather(Stage("contributions", 1, "Each regulator's part", _contributions), shared, blocks)
 
 
 def _contributions(

@@ -11,7 +11,7 @@ from ...data.expression import Expression, dense_genes
 from ...estimators import formulas
 from ...estimators.base import Estimator
 from ...estimators.choice import encode
-from ...execution.runner import Arrays, Runner, signed_spans
+from ...execution.runner import Arrays, Runner, Stage, signed_spans
 from .options import PairSettings
 
 _FLOPS_PER_BLOCK = 6e9
@@ -107,6 +107,9 @@ def _entropies(genes: Estimator, tuples: np.ndarray, block: tuple[slice, int]) -
     return (genes.entropies(tuples[block[0]]),)
 
 
+_ENTROPIES = Stage("exact-entropies", 1, "Exact scores", _entropies)
+
+
 def exact_entropies(runner: Runner, genes: Estimator, tuples: np.ndarray) -> np.ndarray:
     """Each distinct set of genes is computed once. Neighbours stay together, as they tend to share genes."""
     if not len(tuples):
@@ -115,6 +118,5 @@ def exact_entropies(runner: Runner, genes: Estimator, tuples: np.ndarray) -> np.
     inverse, keys = pd.factorize(np.ravel_multi_index(tuple(np.sort(tuples).T), shape))
     distinct = np.column_stack(np.unravel_index(keys, shape))
     size = max(_FLOPS_PER_BLOCK / genes.tuple_flops(tuples.shape[1]), genes.tile_side / 4)
-    return runner.gather("Exact scores", _entropies, (genes, distinct), signed_spans(distinct, int(size)))[0][
-        inverse
-    ]
+    (entropies,) = runner.gather(_ENTROPIES, (genes, distinct), signed_spans(distinct, int(size)))
+    return entropies[inverse]

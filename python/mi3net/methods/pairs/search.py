@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ...estimators.base import Estimator
-from ...execution.runner import Arrays, Runner, spans
+from ...execution.runner import Arrays, Runner, Stage, spans
 from .centring import centre
 from .contenders import Candidates, Roles, Triples, best_of_tile
 from .finalists import Pool
@@ -118,9 +118,7 @@ def _scan(
             scan = _Scan(layout, weight, roles, pairs.pair_starts, anchor is not None, pool.top)
             tiles = layout.tiles(genes.tile_side)
             shared = (genes, singles, shifts[anchor], scan)
-            for _, found_arrays in runner.run(
-                "Search", _search_tile, shared, tiles, [tile.size for tile in tiles]
-            ):
+            for _, found_arrays in runner.run(_SEARCH, shared, tiles, [tile.size for tile in tiles]):
                 pool.add(Candidates(*found_arrays))
 
 
@@ -133,3 +131,6 @@ def _search_tile(
     triples = Triples(entropies, pairs, thirds, np.maximum(first_columns - tile.first_column, 0))
     tables = (scan.roles, singles, shifts, scan.pair_starts)
     return tuple(best_of_tile(triples, scan.weight, *tables, scan.given, scan.top, genes.margin))
+
+
+_SEARCH = Stage("kernel-search", 2, "Search", _search_tile)

@@ -6,7 +6,7 @@
 import numpy as np
 
 from ...estimators.base import Estimator
-from ...execution.runner import Arrays, Runner
+from ...execution.runner import Arrays, Runner, Stage
 from .contenders import Candidates, best_sums
 from .problem import Problem
 from .tiles import Layout, Tile, grid_tiles
@@ -31,6 +31,10 @@ def _cross_pairs(
     return (genes.crossed(rows[tile.first_pair : tile.end_pair, None], chosen),)
 
 
+_SINGLES = Stage("single-regulators", 1, "Single regulators", _cross_pairs)
+_REGULATOR_PAIRS = Stage("regulator-pairs", 1, "Regulator pairs", _cross_pairs)
+
+
 def singles_of(
     runner: Runner, problem: Problem, genes: Estimator, targets: np.ndarray, shuffled: Estimator | None = None
 ) -> np.ndarray:
@@ -41,9 +45,7 @@ def singles_of(
     if problem.weight(0, 1):
         others = (genes, targets) if shuffled is None else (shuffled, np.arange(len(targets)))
         tiles = grid_tiles(len(rows), len(targets), genes.tile_side)
-        for tile, (entropies,) in runner.run(
-            "Single regulators", _cross_pairs, (genes, rows, *others), tiles
-        ):
+        for tile, (entropies,) in runner.run(_SINGLES, (genes, rows, *others), tiles):
             singles[tile.first_pair : tile.end_pair, tile.first_column : tile.end_column] += (
                 problem.weight(0, 1) * entropies
             )
@@ -61,7 +63,7 @@ def plain_shifts(runner: Runner, problem: Problem, genes: Estimator, anchor: int
     tiles = grid_tiles(len(layout.seconds), len(layout.firsts), genes.tile_side // 2 + 1)
     tiles = [tile for tile in tiles if tile.first_column < layout.n_firsts[tile.end_pair - 1]]
     shared = (genes, layout.seconds, genes, layout.firsts)
-    for tile, (entropies,) in runner.run("Regulator pairs", _cross_pairs, shared, tiles):
+    for tile, (entropies,) in runner.run(_REGULATOR_PAIRS, shared, tiles):
         seconds, firsts = np.ogrid[tile.first_pair : tile.end_pair, tile.first_column : tile.end_column]
         paired = firsts < layout.n_firsts[seconds]
         shifts[(layout.pair_starts[seconds] + firsts)[paired], 0] = problem.weight(1, 2) * entropies[paired]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...data.expression import BLOCK_VALUES, Expression
 from ...execution.budget import Estimate, product_rate, resident_bytes
-from ...execution.runner import Runner, spans
+from ...execution.runner import Runner, Stage, spans
 from ...messages import InputError, examples
 from ...results.network import Network
 from ..driver import Job
@@ -18,6 +18,8 @@ from .options import FEWEST_SAMPLES, RankingSettings
 from .profiles import detection, panel_size
 from .stepwise import PARTS, subsample_count
 from .weights import edge_weights
+
+_RANKING = Stage("edge-ranking", 1, "Ranking edges", measure)
 
 
 class RankingJob(Job[RankingSettings, Network]):
@@ -37,9 +39,7 @@ class RankingJob(Job[RankingSettings, Network]):
     def run(self, runner: Runner) -> Network:
         expression = self.expression
         plan = Plan.of(expression, self._rounds, self.settings.rng)
-        credit, specific, signs, blank = runner.gather(
-            "Ranking edges", measure, (expression, plan), self._blocks
-        )
+        credit, specific, signs, blank = runner.gather(_RANKING, (expression, plan), self._blocks)
         _report_blank(expression, plan, blank)
         shares = detection(expression)
         detected = shares[expression.targets], shares[expression.regulators]
