@@ -51,7 +51,7 @@ def test_each_format_line_by_line(format, lines):
 
 def test_undirected_edges_go_both_ways_where_a_tool_expects_direction():
     assert written(small(False), "dream", top_edges=2) == ["a b 0.9", "b a 0.9", "a c 0.5", "c a 0.5"]
-    assert to_decoupler(small(False)).weight.tolist() == [-0.9, -0.9, 0.5, 0.5]
+    assert to_decoupler(small(False), top_edges=9).weight.tolist() == [-0.9, -0.9, 0.5, 0.5]
     assert not small(False).to_networkx().is_directed()
 
 
@@ -168,7 +168,10 @@ def test_pair_models_are_assembled_for_network_formats():
 @pytest.mark.parametrize(
     ("path", "format", "cause"),
     [
-        ("net.xlsx", None, "names no format"),
+        ("net.gml", None, "names no format"),
+        ("net.xlsx.gz", None, "A workbook needs"),
+        ("net.xlsx", "decoupler", "A workbook needs"),
+        (None, "xlsx", "A workbook needs"),
         ("net.tsv", "gml", "must be one of"),
         (None, "mi3net", "needs an output file"),
         ("net.mi3net.gz", None, "without .gz"),

@@ -179,9 +179,11 @@ class PublishedOptions(JobOptions, total=False):
 
 
 class Assembly(TypedDict, total=False):
-    """How pair models become a network. ``PairModels.network`` has the defaults."""
+    """How a result becomes a network. The results' ``network`` methods have the defaults."""
 
-    alpha: Annotated[float | None, Option("For pair models: the alpha of their network.")]
+    alpha: Annotated[
+        float | None, Option("Keep the edges whose q-value is at most this.", at_least=0, at_most=1)
+    ]
     acyclic: Annotated[bool | None, Option("For pair models: whether their network leaves out cycles.")]
 
 

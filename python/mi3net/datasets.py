@@ -1,5 +1,6 @@
-"""Simulated expression data, each with the edges that made it."""
+"""The human transcription factors, and simulated expression data with the edges that made them."""
 
+from importlib.resources import files
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from .options import Option, checked
 Samples = Annotated[int, Option("Samples to draw.", at_least=2)]
 Seed = Annotated[int, Option("Seed of the simulation.", at_least=0)]
 
+# The regulators of each dependent gene in the nine-gene network.
 _PARENTS = {
     "u1": ("x1",),
     "u2": ("x1", "x2"),
@@ -22,16 +24,45 @@ _PARENTS = {
 _EDGES = [(parent, child) for child, parents in _PARENTS.items() for parent in parents]
 _TILES = 11
 
-# Activities p and q lie between 0 and 1; a gate's output is own * (p + q) + joint * p * q.
+# Two regulators' activities p and q lie between 0 and 1. A gate is a pair of numbers (own, joint), and its
+# output is own * (p + q) + joint * p * q.
 _GATES = {"and": (0, 1), "or": (1, -1), "xor": (1, -2)}
+# As float64, so many values take 8 GB.
 _MOST_VALUES = 1 << 30
 
 
 class Simulation(NamedTuple):
-    """``data`` is samples by genes; ``truth`` has a ``source`` and a ``target`` for each true edge."""
+    """Simulated data, and the network that made them.
+
+    Attributes
+    ----------
+    data
+        Samples by genes.
+    truth
+        A ``source`` and a ``target`` for each true edge.
+    """
 
     data: pd.DataFrame
     truth: pd.DataFrame
+
+
+def transcription_factors() -> list[str]:
+    """The human transcription factors, for ``regulators``.
+
+    The list is that of Lambert et al. 2018, "The Human Transcription Factors", Cell 172:650-665. Please cite
+    them when you use it. Its symbols are those of 2018.
+
+    Returns
+    -------
+    list of str
+        1,639 gene symbols, in alphabetical order.
+
+    Examples
+    --------
+    >>> "STAT1" in mi3net.datasets.transcription_factors()
+    True
+    """
+    return files("mi3net").joinpath("transcription_factors.txt").read_text(encoding="utf-8").split()
 
 
 @checked
@@ -39,6 +70,17 @@ def nine_genes(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
     """The MI3 paper's network: 3 independent genes, 6 dependent ones and 13 edges.
 
     The equations are a reconstruction that agrees with what the paper's main text says of them.
+
+    Returns
+    -------
+    Simulation
+        ``data``, with the genes x1 to x3 and u1 to u6, and ``truth``.
+
+    Examples
+    --------
+    >>> data, truth = mi3net.datasets.nine_genes(100)
+    >>> data.shape, len(truth)
+    ((100, 9), 13)
     """
     _check_size(n_samples, 9)
     random = np.random.default_rng(rng)
@@ -52,7 +94,18 @@ def tiled(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
     """Eleven linked copies of the nine-gene network: 99 genes and 165 edges.
 
     The tiles form a ring, but the genes form no cycle: each tile's x1 follows u3 of the tile before it and
-    x3 of the tile after it, and keeps a standard deviation of about 1. Genes are named x1_01 to u6_11.
+    x3 of the tile after it, and keeps a standard deviation of about 1.
+
+    Returns
+    -------
+    Simulation
+        ``data``, with the genes x1_01 to u6_11, and ``truth``.
+
+    Examples
+    --------
+    >>> data, truth = mi3net.datasets.tiled(100)
+    >>> data.shape, len(truth)
+    ((100, 99), 165)
     """
     _check_size(n_samples, 9 * _TILES)
     random = np.random.default_rng(rng)
@@ -76,25 +129,39 @@ def tiled(n_samples: Samples = 350, rng: Seed = 0) -> Simulation:
 
 @checked
 def gates(
-    n_genes: Annotated[int, Option("Genes in all: regulators, confounders and targets.", at_least=3)] = 100,
+    n_genes: Annotated[int, Option(at_least=3)] = 100,
     *,
-    n_regulators: Annotated[
-        int | None, Option("Independent regulators; a fifth of the genes if left out.", at_least=2)
-    ] = None,
+    n_regulators: Annotated[int | None, Option(at_least=2)] = None,
     n_samples: Samples = 350,
-    noise: Annotated[
-        float, Option("Standard deviation of the noise, where the signal's is 1.", at_least=0, at_most=1000)
-    ] = 0.5,
-    confounders: Annotated[
-        float, Option("Share of the other genes that are noisy copies of a regulator.", at_least=0, at_most=1)
-    ] = 0.1,
+    noise: Annotated[float, Option(at_least=0, at_most=1000)] = 0.5,
+    confounders: Annotated[float, Option(at_least=0, at_most=1)] = 0.1,
     rng: Seed = 0,
 ) -> Simulation:
     """A network of any size, whose targets are soft AND, OR and XOR gates of two regulators.
 
-    Regulators are named R1..., confounders C1... and targets T1..., padded with zeros to one width. A
-    confounder goes with all targets of its regulator and acts on none. ``truth`` also has ``gate``: "and",
-    "or", "xor" or, for a confounder, "copy".
+    Parameters
+    ----------
+    n_genes
+        Genes in all: regulators, confounders and targets.
+    n_regulators
+        Independent regulators; a fifth of the genes if left out.
+    noise
+        Standard deviation of the noise, where the signal's is 1.
+    confounders
+        Share of the other genes that are noisy copies of a regulator. Such a copy goes with all targets of
+        its regulator, and acts on none.
+
+    Returns
+    -------
+    Simulation
+        In ``data``, regulators are named R1..., confounders C1... and targets T1..., padded with zeros to one
+        width. ``truth`` also has the column ``gate``: "and", "or", "xor" or, for a confounder, "copy".
+
+    Examples
+    --------
+    >>> data, truth = mi3net.datasets.gates(8, n_regulators=2, confounders=0)
+    >>> truth["gate"].unique().tolist()
+    ['and', 'or', 'xor']
     """
     n_regulators = n_regulators or max(2, n_genes // 5)
     if n_regulators >= n_genes:

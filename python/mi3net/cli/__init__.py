@@ -26,6 +26,7 @@ COMMANDS = {
     "score": ("data", "Compute one measure for a few genes."),
     "read": ("data", "Write a data file as mi3net reads and prepares it."),
     "simulate": ("examples", "Simulate data with known edges."),
+    "tfs": ("examples", "List the human transcription factors, for --regulators."),
 }
 
 

@@ -1,4 +1,4 @@
-"""The commands with built-in data: ``demo`` and ``simulate``."""
+"""The commands with built-in data: ``demo``, ``simulate`` and ``tfs``."""
 
 import inspect
 import sys
@@ -33,6 +33,16 @@ def demo() -> None:
         f"\n{correct} of the {len(edges)} edges found are true; false ones are in brackets. The network has "
         f"{len(truth)} edges.\nFor your own data: mi3net pairs --help"
     )
+
+
+@click.command()
+@output_option()
+def tfs(output: Path | None) -> None:
+    """List the 1,639 human transcription factors of Lambert et al. 2018 (Cell 172:650), one a line."""
+    from ..io.tables import opened
+
+    with opened(output or sys.stdout) as stream:
+        stream.writelines(f"{name}\n" for name in datasets.transcription_factors())
 
 
 @click.group()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Unpack
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..files import PathName, check_output
 from ..io import exports, storage
 from ..io.exports import FormatOption
 from ..io.tables import Output
-from ..messages import InputError
+from ..messages import InputError, examples
 from ..options import checked
 
 
@@ -63,6 +63,14 @@ class Result:
         """The lines that Python and R print above the notes and the main table."""
         return [f"{type(self).__name__}: {len(self.to_frame()):,} rows"]
 
+    def _sheets(self, choice: EdgeChoice) -> dict[str, pd.DataFrame]:
+        """The tables of a workbook, by title. Of millions of edges, a reader wants those that were found."""
+        if self.main_table != "edges" and all(value is None for value in choice.values()):
+            return {"models": self.to_frame()}
+        network = _network(self, choice)
+        edges = exports.significant(network.edges, choice.get("alpha"))
+        return {"edges": exports.edges_for("tsv", edges, network.directed, choice)}
+
     def __repr__(self) -> str:
         table = self.to_frame()
         return "\n".join([*self._summary(), *self.notes, *([table.head().to_string()] if len(table) else [])])
@@ -95,8 +103,8 @@ class Result:
     def export(self, path: Output, format: FormatOption = None, **choice: Unpack[EdgeChoice]) -> None:
         """Write the result for another tool.
 
-        The formats tsv and csv hold the main table, and mi3net the whole result. For the others, and
-        whenever edges are chosen, pair models are first assembled into their network.
+        The formats tsv and csv hold the main table, xlsx its significant rows, and mi3net the whole result.
+        For the others, and whenever edges are chosen, pair models are first assembled into their network.
 
         Parameters
         ----------
@@ -111,8 +119,29 @@ class Result:
         write_results(self, path, format, choice)
 
     @checked
+    def regulons(self, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
+        """Each regulator's trustworthy targets, signed.
+
+        These are its strongest edges, 50 unless ``per_source`` is set, among those that have a sign and,
+        where there are q-values, pass ``alpha`` (0.05). An undirected edge counts for both of its genes.
+
+        Returns
+        -------
+        DataFrame
+            ``source``, ``target`` and a signed ``weight``, as decoupler takes them.
+
+        Examples
+        --------
+        >>> net = mi3net.rank_edges(mi3net.datasets.nine_genes().data, regulators=["x1", "x2", "x3"])
+        >>> net.regulons(per_source=1)["source"].tolist()
+        ['x1', 'x2', 'x3']
+        """
+        network = _network(self, choice)
+        return exports.regulons(network.edges, network.directed, choice)
+
+    @checked
     def to_decoupler(self, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
-        """The edges as decoupler takes them.
+        """The ``regulons`` or, with ``per_source`` or ``top_edges``, the strongest edges, tested or not.
 
         Returns
         -------
@@ -169,10 +198,15 @@ class EdgeList(Result):
     directed: bool
 
     def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
-        for name, value in assembly.items():
-            if value is not None:
-                raise InputError(f"{name} applies to pair models, but this is a network already.")
-        return self
+        if assembly.get("acyclic") is not None:
+            raise InputError("acyclic applies to pair models, but this is a network already.")
+        if (alpha := assembly.get("alpha")) is None:
+            return self
+        if "q_value" not in self.edges:
+            raise InputError(
+                "alpha applies to pair models and to edges with q-values. These edges have none."
+            )
+        return replace(self, edges=exports.significant(self.edges, alpha).reset_index(drop=True))
 
 
 def stack(results: Mapping[str, Result | pd.DataFrame]) -> pd.DataFrame:
@@ -196,6 +230,8 @@ def write_results(
     wants_edges = format not in exports.WHOLE_FORMATS or any(value is not None for value in choice.values())
 
     def content(result: Result) -> Any:
+        if format == "xlsx":
+            return result._sheets(choice) | {"about": _about(result, choice)}
         if format != "mi3net":
             return _edges_for(format, result, choice) if wants_edges else result.to_frame()
         if not result._is_whole:
@@ -208,7 +244,27 @@ def write_results(
         exports.write(content(results), path, format)
     else:
         contents = {name: content(result) for name, result in results.items()}
-        exports.write(contents if format == "mi3net" else stack(contents), path, format)
+        if format == "xlsx":
+            titles = next(iter(contents.values()))
+            contents = {
+                title: stack({name: one[title] for name, one in contents.items()}) for title in titles
+            }
+        exports.write(contents if format in ("mi3net", "xlsx") else stack(contents), path, format)
+
+
+def _about(result: Result, choice: EdgeChoice) -> pd.DataFrame:
+    """What a reader of a workbook needs to know of where it came from."""
+    options = (
+        {"alpha": exports.ALPHA} if result.main_table == "edges" and "q_value" in result.to_frame() else {}
+    )
+    options |= {name: value for name, value in (result.params | dict(choice)).items() if value is not None}
+    rows = [("result", line) for line in result._summary()] + [("note", note) for note in result.notes]
+    if result._is_whole:
+        rows += [("method", result.method), ("mi3net", result.version), ("samples", str(result.n_samples))]
+    rows += [
+        (name, examples(value) if isinstance(value, list) else str(value)) for name, value in options.items()
+    ]
+    return pd.DataFrame(rows, columns=["name", "value"])
 
 
 def _network(result: Result, choice: EdgeChoice) -> EdgeList:
@@ -217,6 +273,4 @@ def _network(result: Result, choice: EdgeChoice) -> EdgeList:
 
 def _edges_for(format: str, result: Result, choice: EdgeChoice) -> Any:
     network = _network(result, choice)
-    return exports.edges_for(
-        format, network.edges, network.directed, choice.get("top_edges"), choice.get("per_source")
-    )
+    return exports.edges_for(format, network.edges, network.directed, choice)
