@@ -128,7 +128,7 @@ def test_verdicts_spare_pairs_that_the_reference_does_not_list():
 @pytest.mark.parametrize(
     ("truth", "options", "cause"),
     [
-        ([("A", "B")], {}, "no gene in common.*'a'.*'A'"),
+        ([("X", "Y")], {}, "no gene in common.*'a'.*'X'"),
         ([], {}, "no edges"),
         ([("b", "a")], {}, "first column holds the regulators"),
         ([("a", "b")], {"count_twice": True}, "undirected"),

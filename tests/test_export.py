@@ -13,7 +13,6 @@ from mi3net import InputError, Network
 from mi3net.api.results import as_result, export, to_decoupler, to_pyscenic
 from mi3net.io import tables
 from mi3net.io.exports import check_format
-from mi3net.io.reading.edges import read_edges
 from mi3net.io.tables import write_table
 from reference.results import HOSTILE, assert_same_result, hostile_simulation, result_of
 
@@ -90,7 +89,7 @@ def test_no_name_becomes_a_formula(format, tmp_path):
         }
     assert "'=1+1" in names
     assert not any(name.startswith(tuple("=+-@")) for name in names)
-    assert set(read_edges(tmp_path / "edges.txt").source) == set(HOSTILE)
+    assert set(as_result(tmp_path / "edges.txt").edges.source) == set(HOSTILE)
 
 
 def test_graphs_keep_hostile_names(tmp_path):
@@ -105,7 +104,7 @@ def test_graphs_keep_hostile_names(tmp_path):
     assert {line.split("\t")[0] for line in lines} == set(HOSTILE)
     columns = ["source", "target", "sign"]
     assert (
-        read_edges(tmp_path / "net.sif")[columns].to_numpy().tolist()
+        as_result(tmp_path / "net.sif").edges[columns].to_numpy().tolist()
         == net.edges[columns].to_numpy().tolist()
     )
 

@@ -240,15 +240,15 @@ class TestProbes:
 
 class TestLists:
     def test_a_partial_match_is_counted(self, counts):
-        with pytest.warns(Mi3netWarning, match=r"2 of the 3 names .* 'ACTB'.* case were ignored"):
-            expression = prepared(counts, regulators=["MYC", "MAX", "ACTB"])
+        with pytest.warns(Mi3netWarning, match=r"2 of the 3 names .* 'TP53.1'.* suffixes such as"):
+            expression = prepared(counts, regulators=["MYC", "MAX", "TP53.1"])
         assert list(expression.genes[expression.regulators]) == ["MAX", "MYC"]
         assert len(expression.notes) == 1
 
     @pytest.mark.parametrize(
         ("names", "message"),
         [
-            (["Myc", "Tp53"], "0 of the 2 .* The data have 'MYC'.* 2 would match if case"),
+            (["MYC.1", "TP53.2"], "0 of the 2 .* The data have 'MYC'.* 2 would match if suffixes"),
             (["ENSG00000136997"], "list seems to hold Ensembl IDs and the data symbols"),
             (["c01", "c02"], "transposed"),
             ("tfs.txt", "read_genes"),
@@ -302,7 +302,7 @@ class TestSamples:
         ("options", "message"),
         [
             ({"sample_table": TABLE[1:]}, "no row for 1 of the 40 samples: 'c00'"),
-            ({"sample_table": TABLE.assign(name=TABLE["name"].str.upper())}, "case were ignored"),
+            ({"sample_table": TABLE.assign(name=TABLE["name"] + ".bam")}, "file endings were removed"),
             ({"sample_table": TABLE.iloc[[*range(40), 7]]}, "several rows for 'c07'"),
             ({"sample_table": TABLE, "samples": "batch=5"}, "no value '5'. It holds '1', '2'"),
             ({"sample_table": TABLE, "samples": "batch"}, "not true or false"),

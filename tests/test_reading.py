@@ -47,6 +47,7 @@ def table():
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(cells, "BATCH_CHARACTERS", 400)
+    monkeypatch.setattr(cells, "FEWEST_BATCH_LINES", 3)
 
 
 @pytest.fixture
@@ -175,7 +176,11 @@ def test_orientation_is_never_guessed(table, read):
     assert_holds(read(table.to_csv(), genes=None, listed=["007", "absent"]), table)
     assert_holds(read(table.T.to_csv(), genes=None, listed=["NA"]), table)
     assert_holds(read(table.T.to_csv(), genes=None, samples=["s3"]), table)
-    for listed, message in [([], "does not say"), (["na"], "neither way.*case"), (["NA", "s3"], "both ways")]:
+    for listed, message in [
+        ([], "does not say"),
+        (["07"], "neither way.*zeros"),
+        (["NA", "s3"], "both ways"),
+    ]:
         with pytest.raises(InputError, match=message + ".*--genes"):
             read(table.to_csv(index_label="gene"), genes=None, listed=listed)
 
@@ -201,7 +206,7 @@ GEO = '!Series_title\t"x"\n!series_matrix_table_begin\n"ID_REF"\t"a"\n"A"\t1\n!s
         ("id\ta\t\tb\t\nA\t1\t0.1\t2\t0.2\n", "header has 4 names"),
         ("id\ta\t\tb\nA\t1\t0.1\t2\n", "column 3 has numbers but no name"),
         ('id\tnote\ta\nA\t"x\t1\nB\ty\t2\nC\tz"\t3\n', "line 2: a quotation mark"),
-        (GOOD.encode("utf-16"), "not UTF-8"),
+        (GOOD.encode("utf-16-le"), "not plain text"),
         (GCT.replace("2\t2", "3\t2"), "2 genes, not the 3"),
         (GCT.replace("2\t2", "2\t3"), "2 samples, not the 3"),
         (GEO.rpartition("!")[0], "cut short"),
@@ -223,7 +228,7 @@ def test_unreadable_files(read, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             read(content, name=name, **options)
-    for path, message in (tmp_path, "is a folder"), (tmp_path / "absent.csv", "There is no file"):
+    for path, message in (tmp_path.parent, "is a folder"), (tmp_path / "absent.csv", "There is no file"):
         with pytest.raises(InputError, match=message):
             mi3net.read(path, genes="rows")
 
@@ -260,7 +265,7 @@ def test_frames_with_genes_in_rows(table):
     for source in frame, frame.rename_axis("Geneid").reset_index():
         dataset = dataset_from_frame(source)
         assert_holds(dataset, table)
-        assert list(dataset.gene_table) == ["Length", "kind"]
+        assert list(dataset.gene_table) == ["kind", "Length"]
 
 
 class TestRead:

@@ -5,11 +5,16 @@ import pandas as pd
 import pytest
 
 from mi3net import InputError, read_genes
-from mi3net.io.reading.edges import read_edges
+from mi3net.api.results import as_network
+from mi3net.io.reading import edges as edge_files
 from mi3net.io.reading.tables import read_table
 from mi3net.io.tables import write_table
 
 NAMES = ["NA", "007", "1-Mar", "=1+1", "'=x", "<script>", '"q"', "a, b;\tc", "ген", "#1", "-", "1e5"]
+
+
+def read_edges(path):
+    return as_network(path).edges
 
 
 @pytest.fixture
@@ -48,7 +53,7 @@ def test_gene_sets_and_unclear_lists(file):
         (sets, {}, "several sets.*'UP', 'DOWN'"),
         (sets, {"gene_set": "up"}, "no set 'up'.*: 'UP'.$"),
         (file("up,down\nA,B\n", "a.csv"), {}, "several columns"),
-        (file("up,down\nA,B\n", "a.csv"), {"column": "Up"}, "no column 'Up'"),
+        (file("up,down\nA,B\n", "a.csv"), {"column": "top"}, "no column 'top'"),
         (file("# nothing\n"), {}, "lists no genes"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -120,7 +125,7 @@ def test_our_own_tables_load_back_unchanged(tmp_path, name):
         models = pd.DataFrame({"target": names, "regulator_1": names, "regulator_2": names, "score": weights})
         for table in edges, edges[:1], edges[:0], models:
             write_table(table, tmp_path / name)
-            assert read_edges(tmp_path / name).to_dict("list") == table.to_dict("list")
+            assert edge_files.read_edges(tmp_path / name).to_dict("list") == table.to_dict("list")
 
 
 def test_public_references(shared):

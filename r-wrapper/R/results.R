@@ -87,7 +87,7 @@ explainPair <- function(net, first, second) {
 #' @export
 evaluate <- function(net, truth, directed = NULL, scope = NULL,
                      countTwice = NULL, group = NULL, alpha = NULL,
-                     acyclic = NULL) {
+                     acyclic = NULL, netColumns = NULL, truthColumns = NULL) {
     .python(
         "evaluate", .asTable(net), .asTable(truth),
         options = .arguments(c("net", "truth"))

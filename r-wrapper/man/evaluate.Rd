@@ -12,7 +12,9 @@ evaluate(
   countTwice = NULL,
   group = NULL,
   alpha = NULL,
-  acyclic = NULL
+  acyclic = NULL,
+  netColumns = NULL,
+  truthColumns = NULL
 )
 }
 \arguments{
@@ -31,6 +33,10 @@ or an igraph graph.}
 \item{alpha}{For pair models: the alpha of their network.}
 
 \item{acyclic}{For pair models: whether their network leaves out cycles.}
+
+\item{netColumns}{Of a table: the columns of the source, the target, and perhaps the weight and the sign, by heading or number. Of a matrix: 'rows' and 'columns', the sources' first. If left out, the headings decide.}
+
+\item{truthColumns}{The same for the reference.}
 }
 \value{
 A named numeric vector.

@@ -58,7 +58,7 @@ readGenes(path, column = NULL, geneSet = NULL)
 
 \item{column}{A table's column, by heading or number.}
 
-\item{geneSet}{The set to take from a GMT file that has several.}
+\item{geneSet}{The set to take from a GMT file that has several, or a table's rows: a yes/no column, or 'column=value,value'.}
 }
 \value{
 A \code{SummarizedExperiment} with one assay, or a character vector.

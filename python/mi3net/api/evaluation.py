@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Unpack
 
 import pandas as pd
 
-from ..common_options import Choice
+from ..common_options import Choice, Names
 from ..methods.evaluation import Agreement
 from ..options import Option, checked
-from .results import as_network
+from .results import as_network, fitted
 
 Directed = Annotated[
     bool | None,
@@ -20,6 +20,7 @@ Scope = Annotated[
         "left out: searched for a result, and all for an edge table, which does not say what was searched."
     ),
 ]
+Columns = Annotated[Names, Option(kind="columns")]
 
 
 @checked
@@ -30,6 +31,8 @@ def evaluate(
     directed: Directed = None,
     scope: Scope = None,
     count_twice: bool = False,
+    net_columns: Columns = None,
+    truth_columns: Columns = None,
     **choice: Unpack[Choice],
 ) -> pd.Series:
     """Compare a network with a reference.
@@ -45,6 +48,11 @@ def evaluate(
         The reference, in any of the same forms.
     count_twice
         Count each undirected pair twice, as Table 1 of the CMI2NI paper does.
+    net_columns
+        Of a table: the columns of the source, the target, and perhaps the weight and the sign, by heading or
+        number. Of a matrix: 'rows' and 'columns', the sources' first. If left out, the headings decide.
+    truth_columns
+        The same for the reference.
 
     Returns
     -------
@@ -60,4 +68,8 @@ def evaluate(
     >>> float(mi3net.evaluate(found, [("A", "B")])["precision"])
     0.5
     """
-    return Agreement(as_network(net, **choice), as_network(truth), directed, scope).metrics(count_twice)
+    network = as_network(net, columns=net_columns, **choice)
+    reference = fitted(as_network(truth, columns=truth_columns), network, "the reference")
+    return Agreement(fitted(network, reference, "the network"), reference, directed, scope).metrics(
+        count_twice
+    )

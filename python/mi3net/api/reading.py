@@ -1,5 +1,6 @@
 """The public functions that read files: ``read`` and ``read_genes``."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from ..common_options import Missing, Preparation
@@ -25,8 +26,8 @@ def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading
     Parameters
     ----------
     path
-        A CSV, TSV or xlsx table, a GEO series matrix, a GCT or featureCounts file, an h5ad file or an R
-        file, gzipped or not.
+        A CSV, TSV or xlsx table, a GEO series matrix or DataSet, a GCT or featureCounts file, a 10x folder
+        or h5 file, an h5ad, loom or R file, or a Zarr store. Files may be compressed.
     backed
         Leave the matrix of an h5ad file on disk.
 
@@ -45,20 +46,20 @@ def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading
 
     from ..data.sources import is_sparse
     from ..data.steps import Steps
-    from ..io.reading.h5ad import read_whole
-    from ..io.reading.rows import ending, is_compressed
+    from ..io.reading.paths import ending, is_compressed, is_zarr
+    from ..io.reading.stores import read_whole
     from .inputs import opened
 
     asked = {name for name, value in preparation.items() if value is not None and value is not False}
     asked -= {"genes", "sheet"}
-    is_h5ad = ending(path) == ".h5ad"
+    file, is_h5ad = Path(path).expanduser(), ending(path) == ".h5ad"
     if backed and (asked or not is_h5ad or is_compressed(path)):
         raise InputError(
             "backed is for an h5ad file as it is, not gzipped. Give preparation options to the analysis "
             "instead."
         )
-    if is_h5ad and not asked:
-        return read_whole(path, backed)
+    if (is_h5ad or is_zarr(file)) and not asked:
+        return read_whole(file, backed)
     steps = Steps.start(*opened(path, DataSettings.of(preparation)))
     steps.keep_genes()
     steps.name_genes(allow_repeats=True)
@@ -87,7 +88,8 @@ def read_genes(
     column
         A table's column, by heading or number.
     gene_set
-        The set to take from a GMT file that has several.
+        The set to take from a GMT file that has several, or a table's rows: a yes/no column, or
+        'column=value,value'.
 
     Returns
     -------

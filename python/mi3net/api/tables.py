@@ -1,25 +1,24 @@
 """Printed tables of edges or models, and matrices and lists of pairs, as results."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..io.reading.edges import matrix_edges
-from ..io.reading.headings import edge_roles, our_spelling, role_of
+from ..data.edge_matrix import MAY_BE_TURNED, as_matrix, matrix_edges
+from ..data.edge_table import MODEL_GENES, edge_table, our_spelling
 from ..messages import InputError, examples
 from ..results.base import EdgeList, Result
 from ..results.models import PairModels
 
-_MODEL_GENES = ("target", "regulator_1", "regulator_2")
 _MODEL_NUMBERS = ("rank", "score", "correlative", "coordinative", "mi_1", "mi_2")
 _MODEL_TESTS = ("p_value", "q_value", "p_1", "p_2")
 
 
-def by_its_groups(table: pd.DataFrame) -> pd.DataFrame | dict[str, pd.DataFrame]:
+def by_its_groups(table: pd.DataFrame, columns: Sequence[str] = ()) -> pd.DataFrame | dict[str, pd.DataFrame]:
     """The table under our headings, or a table for each value of its column ``group``."""
-    if _is_matrix(table):
-        return matrix_edges(table.to_numpy(float), table.index, table.columns)
+    if (matrix := as_matrix(table, columns)) is not None:
+        return matrix_edges(matrix, columns)
     table = table.rename(columns=our_spelling(table))
     if "group" in table and len(table):
         groups = table.groupby("group", observed=True, sort=False)
@@ -27,22 +26,13 @@ def by_its_groups(table: pd.DataFrame) -> pd.DataFrame | dict[str, pd.DataFrame]
     return table
 
 
-def table_result(source: Any) -> Result:
+def table_result(source: Any, columns: Sequence[str] = ()) -> Result:
     """Models or edges. Edges are directed unless a column ``oriented`` denies it."""
     table = source if isinstance(source, pd.DataFrame) else _listed(source)
-    if "regulator_1" in table:
+    if "regulator_1" in table and not columns:
         return _models(table)
-    edges = _edges(table)
+    edges = edge_table(table, () if MAY_BE_TURNED in table.attrs else columns)
     return EdgeList(edges=edges, directed="oriented" not in edges or bool(edges["oriented"].any()))
-
-
-def _is_matrix(table: pd.DataFrame) -> bool:
-    """Nothing but numbers, with names on the rows."""
-    return (
-        table.index.inferred_type == "string"
-        and all(map(pd.api.types.is_numeric_dtype, table.dtypes))
-        and not {"source", "target"} <= set(map(role_of, table.columns))
-    )
 
 
 def _listed(pairs: Any) -> pd.DataFrame:
@@ -54,21 +44,21 @@ def _listed(pairs: Any) -> pd.DataFrame:
         raise InputError(
             "Give a network as a result, a file, an edge table or a list of (source, target) pairs."
         )
-    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["source", "target"])
+    return pd.DataFrame(rows, columns=["source", "target", "weight"][: len(rows[0]) if rows else 2])
 
 
 def _models(table: pd.DataFrame) -> PairModels:
     numbers = [*_MODEL_NUMBERS, *(_MODEL_TESTS if "q_value" in table else ())]
     numbers += [name for name in ("adjusted", "weight_1", "weight_2", "sign_1", "sign_2") if name in table]
-    missing = [column for column in (*_MODEL_GENES, *numbers) if column not in table]
+    missing = [column for column in (*MODEL_GENES, *numbers) if column not in table]
     if missing:
         raise InputError(f"The table of models lacks the columns {examples(missing)}.")
     table = table.assign(**{name: pd.to_numeric(table[name], errors="coerce") for name in numbers})
-    for name in (*_MODEL_GENES, *numbers):
+    for name in (*MODEL_GENES, *numbers):
         lacking = table[name].isna() | table[name].isin([""])
         if lacking.any():
             raise InputError(f"The table of models has no usable {name} in row {lacking.argmax() + 1}.")
-    table = table.astype(dict.fromkeys(_MODEL_GENES, str)).reset_index(drop=True)
+    table = table.astype(dict.fromkeys(MODEL_GENES, str)).reset_index(drop=True)
     fixed = table["target"].nunique() > 1 and table["regulator_1"].nunique() == 1
     chosen = table["regulator_2"] if fixed else pd.concat([table["regulator_1"], table["regulator_2"]])
     return PairModels(
@@ -77,21 +67,3 @@ def _models(table: pd.DataFrame) -> PairModels:
         table=table,
         counts=chosen.value_counts().sort_index().rename_axis("regulator").reset_index(),
     )
-
-
-def _edges(table: pd.DataFrame) -> pd.DataFrame:
-    roles = edge_roles(table.columns, lambda heading: pd.api.types.is_numeric_dtype(table[heading]))
-    ends = [roles[role] for role in ("source", "target") if role in roles]
-    if len(ends) < 2 or any(pd.api.types.is_float_dtype(table[end]) and not role_of(end) for end in ends):
-        raise InputError(f"An edge table needs the columns source and target, not {examples(table.columns)}.")
-    table = table.rename(columns={heading: role for role, heading in roles.items()})
-    for name in table.columns.intersection(["weight", "sign"]):
-        if len(table) and not pd.api.types.is_numeric_dtype(table[name]):
-            raise InputError(f"The edge table's column {name} must hold numbers.")
-    if "sign" in table:
-        table["sign"] = np.sign(table["sign"].astype(float).fillna(0)).astype(np.int8)
-    for name in table.columns.intersection(["source", "target", "weight"]):
-        lacking = table[name].isna() | (name == "weight" and np.isinf(table[name].astype(float)))
-        if lacking.any():
-            raise InputError(f"The edge table has no usable {name} in row {lacking.argmax() + 1}.")
-    return table

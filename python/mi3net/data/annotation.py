@@ -1,16 +1,17 @@
 """Sample tables and probe maps, joined to the data by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, examples
+from ..messages import InputError, examples, tell
 from ..settings import DataSettings
 from .expression import Dataset, table_column
 from .names import mask_or_names, near_miss
 from .sources import as_text, numbered
+from .spelling import respelled_names, respellings
 
 # Where ``read`` records each probe's gene, so that a later job still knows which probes belong together.
 GENE_COLUMN = "mi3net_gene"
@@ -31,34 +32,36 @@ def as_table(table: Any, option: str) -> pd.DataFrame:
     return table.set_axis(as_text(table.columns), axis=1)
 
 
-def _keyed(table: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
-    """Indexed by whichever of its index and columns holds most of the names."""
-    index, columns = [(None, table.index)], [(n, column) for n, (_, column) in enumerate(table.items())]
+def _keyed(table: pd.DataFrame, names: pd.Index, option: str, say: Callable[[str], None]) -> pd.DataFrame:
+    """The table, indexed by whichever of its index and columns holds most of the names."""
+    index, columns = [(-1, table.index)], [(n, column) for n, (_, column) in enumerate(table.items())]
     # Row numbers come last: they match the row numbers of any other table, in whatever order that is.
     is_unlabelled = table.index.name is None and table.index.equals(pd.RangeIndex(len(table)))
-    best, most = table.set_axis(as_text(table.index)), 0
-    for position, values in [*columns, *index] if is_unlabelled else [*index, *columns]:
-        key = as_text(values)
-        if (found := names.isin(key).sum()) > most:
-            rest = (
-                table if position is None else _index_as_column(table.drop(columns=table.columns[position]))
-            )
-            best, most = rest.set_axis(key), found
-        if most == len(names):
-            break
-    return best
+    keys = {n: as_text(values) for n, values in ([*columns, *index] if is_unlabelled else [*index, *columns])}
+    found = {n: int(names.isin(key).sum()) for n, key in keys.items()}
+    if not any(found.values()):
+        found = {n: len(respellings(key, names)) for n, key in keys.items()}
+    best = max(found, key=found.__getitem__)
+    if not found[best]:
+        return table.set_axis(keys[-1])
+    rest = table if best == -1 else _index_as_column(table.drop(columns=table.columns[best]))
+    # A name that some row has exactly is not open to another row's spelling.
+    is_spare, lacking = ~keys[best].isin(names), names[~names.isin(keys[best])]
+    key = keys[best].to_numpy(copy=True)
+    key[is_spare] = respelled_names(key[is_spare], lacking, option, say)
+    return rest.set_axis(as_text(key))
 
 
 def _index_as_column(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=not table.index.name or table.index.name in table.columns)
 
 
-def _sample_rows(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
-    keyed = _keyed(table, samples)
+def _sample_rows(table: pd.DataFrame, samples: pd.Index, say: Callable[[str], None]) -> pd.DataFrame:
+    keyed = _keyed(table, samples, "sample_table", say)
     if not samples.isin(keyed.index).any():
         if len(table) == len(samples) and samples.equals(numbered("S", len(samples))):
             return _index_as_column(table).set_axis(samples)  # the data have no names to match
-        raise _unmatched_samples(samples, samples, likely_names(table))
+        raise _unmatched_samples(samples, samples, _likely_names(table))
     if not samples.is_unique:
         raise InputError(
             "sample_table is matched by name, but these samples' names repeat in the data: "
@@ -71,7 +74,17 @@ def _sample_rows(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:
     return keyed
 
 
-def likely_names(table: pd.DataFrame) -> pd.Index:
+def possible_names(table: pd.DataFrame) -> list[str]:
+    """The index, the first column and each column of mostly distinct text: any of them may name the rows."""
+    columns = [
+        column
+        for _, column in table.items()
+        if column.dtype.kind == "O" and column.nunique() > len(table) / 2
+    ]
+    return [name for names in (_likely_names(table), *map(as_text, columns)) for name in names]
+
+
+def _likely_names(table: pd.DataFrame) -> pd.Index:
     is_numbered = isinstance(table.index, pd.RangeIndex) and len(table.columns)
     return as_text(table.iloc[:, 0] if is_numbered else table.index)
 
@@ -84,17 +97,21 @@ def _unmatched_samples(absent: pd.Index, samples: pd.Index, rows: pd.Index) -> I
     )
 
 
-def chosen_samples(dataset: Dataset, settings: DataSettings) -> tuple[pd.DataFrame, np.ndarray]:
+def chosen_samples(
+    dataset: Dataset, settings: DataSettings, say: Callable[[str], None] = tell
+) -> tuple[pd.DataFrame, np.ndarray]:
     """The table of all samples, with the columns of ``sample_table``, and which of them ``samples`` keeps."""
     table, names = dataset.sample_table, dataset.sample_table.index
     extra = None
     if settings.sample_table is not None:
         extra = as_table(settings.sample_table, "sample_table")
-        rows = _sample_rows(extra, names)
+        rows = _sample_rows(extra, names, say)
         table = pd.concat([table.drop(columns=rows.columns, errors="ignore"), rows.reindex(names)], axis=1)
     keep = np.ones(len(names), dtype=bool)
     if settings.samples is not None:
-        choice = mask_or_names("samples", settings.samples, table, "sample")
+        choice = mask_or_names("samples", settings.samples, table, "sample", say)
+        if isinstance(choice, list):
+            choice = respelled_names(choice, names, "samples", say)
         if isinstance(choice, list) and (unknown := [name for name in choice if name not in names]):
             raise InputError(
                 f"These samples are not in the data: {examples(unknown)}. The data have {examples(names)}."
@@ -104,14 +121,18 @@ def chosen_samples(dataset: Dataset, settings: DataSettings) -> tuple[pd.DataFra
         if not keep.any():
             raise InputError("The samples option keeps no sample.")
     if extra is not None and len(absent := names[keep & ~names.isin(rows.index)]):
-        raise _unmatched_samples(absent, names[keep], _keyed(extra, names).index)
+        raise _unmatched_samples(
+            absent, names[keep], _keyed(extra, names, "sample_table", lambda _: None).index
+        )
     return table, keep
 
 
-def gene_symbols(dataset: Dataset, settings: DataSettings) -> pd.Index | None:
+def gene_symbols(
+    dataset: Dataset, settings: DataSettings, say: Callable[[str], None] = tell
+) -> pd.Index | None:
     """Each row's gene, or empty text where it has none. None if the rows are genes already."""
     if settings.probe_map is not None:
-        return _mapped(as_table(settings.probe_map, "probe_map"), dataset, settings.gene_symbols)
+        return _mapped(as_table(settings.probe_map, "probe_map"), dataset, settings.gene_symbols, say)
     if settings.gene_symbols is not None:
         return _symbols(table_column(dataset.gene_table, settings.gene_symbols, "gene"))
     return _symbols(dataset.gene_table[GENE_COLUMN]) if GENE_COLUMN in dataset.gene_table else None
@@ -122,14 +143,16 @@ def _symbols(column: pd.Series) -> pd.Index:
     return symbols.where(~symbols.isin(_NO_SYMBOL), "")
 
 
-def _mapped(probe_map: pd.DataFrame, dataset: Dataset, column: str | None) -> pd.Index:
+def _mapped(
+    probe_map: pd.DataFrame, dataset: Dataset, column: str | None, say: Callable[[str], None]
+) -> pd.Index:
     probes = dataset.gene_table.index
     if probe_map.columns.isin(probes).sum() == 1 and probe_map.shape[1] == 2 and column is None:
         # The file has no header, and its first probe was taken for one.
         probe_map = pd.DataFrame([list(probe_map.columns), *probe_map.to_numpy()], columns=["1", "2"])
-    table = _keyed(probe_map, probes)
+    table = _keyed(probe_map, probes, "probe_map", say)
     if not probes.isin(table.index).any():
-        known = likely_names(probe_map)
+        known = _likely_names(probe_map)
         is_transposed = dataset.sample_table.index.isin(known).any()
         raise InputError(
             f"probe_map has none of the data's IDs. It has {examples(known)}; the data have "

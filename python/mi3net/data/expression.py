@@ -1,6 +1,6 @@
 """The two forms that data take: a ``Dataset`` as the user gave it, an ``Expression`` once checked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,6 +24,8 @@ class Dataset:
     matrix: Matrix
     gene_table: pd.DataFrame
     sample_table: pd.DataFrame
+    # What the reader of a file said about it, to be kept in the result.
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """Names given by the user, matched to those in the data, with the likely cause where they differ."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, examples
+from ..messages import InputError, examples, warn
 from .expression import table_column
 from .sources import as_text
+from .spelling import folded, tidy_labels
 
 _ID_TYPES = {
     "Ensembl IDs": re.compile(r"ENS[A-Z]*[GT]\d{6,}(\.\d+)?"),
@@ -17,24 +18,16 @@ _ID_TYPES = {
     "RefSeq IDs": re.compile(r"[NX][MR]_\d+(\.\d+)?"),
     "numbers, such as Entrez IDs": re.compile(r"\d+"),
 }
-_TRUTH = {
-    "true": True,
-    "false": False,
-    "t": True,
-    "f": False,
-    "yes": True,
-    "no": False,
-    "1": True,
-    "0": False,
-}
+TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(
+    ["false", "f", "no", "n", "0"], False
+)
+# Differences that are worth naming where they explain why names do not match. ``spelling.py`` overlooks the
+# first two by itself, unless a name could then mean either of two genes.
 _NEAR_MISSES = {
     "case were ignored": str.casefold,
-    "spaces and quotes around names were removed": lambda name: name.strip(" \t\r\n\"'"),
-    "version suffixes such as .12 were removed": lambda name: re.sub(r"\.\d+$", "", name),
+    "suffixes such as .12 were removed": lambda name: re.sub(r"\.\d+$", "", name),
     "leading zeros were ignored": lambda name: name.lstrip("0"),
-    "the changes that R makes to names (dots, a leading X) were undone": lambda name: re.sub(
-        r"\W", ".", re.sub(r"^X(?=\d)", "", name)
-    ),
+    "folders and file endings were removed": lambda name: re.sub(r"^.*/|\.\D.*$", "", name),
 }
 
 
@@ -66,7 +59,9 @@ def near_miss(unknown: Sequence[str] | pd.Index, known: Sequence[str] | pd.Index
     return sentence
 
 
-def unmatched_genes(option: str, listed: Sequence[str], known: pd.Index, samples: pd.Index) -> str | None:
+def unmatched_genes(
+    option: str, listed: Sequence[str], known: pd.Index, samples: pd.Index, gene_table: pd.DataFrame
+) -> str | None:
     """What to say about a gene list that matches in part. No match is an error."""
     wanted = as_text(listed).unique()
     unknown = wanted[~wanted.isin(known)]
@@ -84,7 +79,10 @@ def unmatched_genes(option: str, listed: Sequence[str], known: pd.Index, samples
     text = (
         f"{n_found:,} of the {len(wanted):,} names in {option} are genes of the data. Not found: "
         f"{examples(unknown)}. The data have {examples(known.unique())}."
-    ) + (near_miss(unknown, known) or (_other_ids(wanted, known) if n_found < len(wanted) / 10 else ""))
+    ) + (
+        near_miss(unknown, known)
+        or (_other_ids(wanted, known, gene_table) if n_found < len(wanted) / 10 else "")
+    )
     if n_found:
         return text
     if len(wanted) == 1 and re.search(r"\.(txt|tsv|csv|gmt|gz)$", wanted[0]):
@@ -92,7 +90,10 @@ def unmatched_genes(option: str, listed: Sequence[str], known: pd.Index, samples
     raise InputError(text)
 
 
-def _other_ids(listed: pd.Index, known: pd.Index) -> str:
+def _other_ids(listed: pd.Index, known: pd.Index, gene_table: pd.DataFrame) -> str:
+    for heading, column in gene_table.items():
+        if column.dtype.kind != "f" and listed.isin(as_text(column)).mean() > 0.1:
+            return f" They are in the gene table's column {heading!r}; set gene_symbols to that."
     listed_type, known_type = id_type(listed), id_type(known)
     if listed_type == known_type:
         return ""
@@ -102,16 +103,20 @@ def _other_ids(listed: pd.Index, known: pd.Index) -> str:
     )
 
 
-def mask_or_names(option: str, choice: Any, table: pd.DataFrame, kind: str) -> np.ndarray | list[str]:
+def mask_or_names(
+    option: str, choice: Any, table: pd.DataFrame, kind: str, say: Callable[[str], None] = warn
+) -> np.ndarray | list[str]:
     """A choice of samples or genes: names, a mask, a true/false column, or 'column=value,value'."""
     if isinstance(choice, str):
         if choice in table.columns:
             return _true_rows(option, table[choice])
         if choice in table.index:
             return [choice]
+        if choice.casefold() in as_text(table.columns).str.casefold():
+            return _true_rows(option, table_column(table, choice, kind))
         column, equals, values = choice.partition("=")
         if equals:
-            return _rows_with(table_column(table, column.strip(), kind), values)
+            return _rows_with(table_column(table, column.strip(), kind), values, say)
         raise InputError(
             f"{option} is {choice!r}, which is neither a {kind} nor a column of the {kind} table. The "
             f"{kind}s are {examples(table.index)}; the columns are {examples(table.columns, 12) or 'none'}."
@@ -142,19 +147,22 @@ def _mask(option: str, mask: pd.Series, names: pd.Index, kind: str) -> np.ndarra
 
 def _true_rows(option: str, column: pd.Series) -> np.ndarray:
     words = as_text(column)
-    if not words.str.lower().isin([*_TRUTH, ""]).all():
+    if not words.str.strip().str.lower().isin([*TRUTH, ""]).all():
         raise InputError(
             f"The column {column.name!r} is not true or false: it holds {examples(words.unique())}. Set "
             f"{option} to, for example, '{column.name}={words[0]}'."
         )
-    return np.array([_TRUTH.get(word.lower(), False) for word in words])
+    return np.array([TRUTH.get(word.strip().lower(), False) for word in words])
 
 
-def _rows_with(column: pd.Series, listed: str) -> np.ndarray:
-    words = as_text(column)
+def _rows_with(column: pd.Series, listed: str, say: Callable[[str], None]) -> np.ndarray:
+    """The rows that have one of the listed values, whatever its case and spaces."""
+    words = as_text(tidy_labels(column, say))
     wanted = [listed] if listed in words else [value.strip() for value in listed.split(",")]
     if pd.api.types.is_bool_dtype(column):
-        wanted = [str(_TRUTH.get(value.lower(), value)) for value in wanted]
+        wanted = [str(TRUTH.get(value.lower(), value)) for value in wanted]
+    spelled = {folded(word): word for word in words.unique()}
+    wanted = [value if value in words else spelled.get(folded(value), value) for value in wanted]
     if absent := [value for value in wanted if value not in words]:
         raise InputError(
             f"The column {column.name!r} has no value {examples(absent)}. It holds "

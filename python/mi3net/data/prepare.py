@@ -23,7 +23,7 @@ def prepare(
 ) -> Expression:
     """``wants_log`` says that the method uses values as they are, so that their scale matters."""
     steps = Steps.start(dataset, settings)
-    lists = settings.gene_lists()
+    lists = {option: steps.check_list(option, names) for option, names in settings.gene_lists().items()}
     listed = [name for names in lists.values() for name in names]
     _narrow_to_lists(steps, lists, listed)
     _check_sample_count(steps, min_samples)
@@ -67,8 +67,6 @@ def prepare(
 
 
 def _narrow_to_lists(steps: Steps, lists: dict[str, list[str]], listed: list[str]) -> None:
-    for option, names in lists.items():
-        steps.check_list(option, names)
     samples = steps.selection.sample_table.index
     if not lists and are_gene_ids(samples) and not are_gene_ids(steps.selection.names):
         steps.notes.warn(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..messages import InputError, examples
 from .expression import Dataset
-from .words import GENE_FACT
+from .headings import is_gene_fact, may_be_annotation
 
 _GENE_TABLES = ("fData", "fdata", "featureData", "feature_data", "features")
 _SAMPLE_TABLES = ("pData", "pdata", "phenoData", "pheno_data", "phenotype_data", "samples")
@@ -109,12 +109,14 @@ def _from_anndata(adata: Any, layer: str | None, use_raw: bool) -> Dataset:
 
 
 def _from_frame(frame: pd.DataFrame) -> Dataset:
-    if facts := [name for name in frame.index if isinstance(name, str) and GENE_FACT.fullmatch(name)]:
+    values = frame_values(frame)
+    doubtful = [(row, name) for row, name in enumerate(as_text(frame.index)) if may_be_annotation(name)]
+    if facts := [name for row, name in doubtful if is_gene_fact(name, frame.iloc[row].to_numpy(float))]:
         raise InputError(
             f"These rows of the data frame look like annotations of genes, not samples: {examples(facts)}. "
             "Drop them, or rename them if they are samples."
         )
-    return labelled(frame_values(frame), frame.columns, frame.index)
+    return labelled(values, frame.columns, frame.index)
 
 
 def _attribute(data: Any, names: Iterable[str]) -> Any:
@@ -151,6 +153,13 @@ def _aligned(table: Any, names: pd.Index, kind: str) -> Any:
 
 
 def _axis_table(labels: Any, prefix: str, count: int) -> pd.DataFrame:
+    if hasattr(labels, "to_memory"):  # a table of anndata's read_lazy
+        labels = labels.to_memory()
+    if isinstance(labels, dict | pd.DataFrame) and "_index" in labels:
+        # SeuratDisk does not mark raw.var as a table, so anndata leaves the names in a column.
+        labels = pd.DataFrame({key: labels[key] for key in labels if key != "__categories"}).set_index(
+            "_index"
+        )
     if not isinstance(labels, pd.DataFrame):
         return pd.DataFrame(index=numbered(prefix, count) if labels is None else as_text(labels))
     table = pd.DataFrame(labels).set_axis(as_text(labels.index))

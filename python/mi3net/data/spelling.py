@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from ..messages import examples, warn
+from ..messages import examples, tell, warn
 
 # Only Ensembl and RefSeq IDs have versions. In AC004556.1 and the like, the number is part of the name.
 _VERSION = re.compile(r"(?i)^(ENS[A-Z]*[GT]\d{6,}|[NX][MR]_\d+)\.\d+$")
@@ -18,7 +18,8 @@ _TWO_NAMES = re.compile(
 _ALLELES = re.compile(r"(?:([a-z])/?\1)+")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """The text in lower case, with single spaces inside it and none around it."""
     return " ".join(name.split()).casefold()
 
 
@@ -51,7 +52,7 @@ def respellings(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 
 def respelled_names(
-    names: Iterable[str], known: Iterable[str], what: str, say: Callable[[str], None] = warn
+    names: Iterable[str], known: Iterable[str], what: str, say: Callable[[str], None] = tell
 ) -> list[str]:
     """The names, spelled as in ``known`` wherever that is unambiguous. ``say`` is told of any change."""
     names = list(names)
@@ -71,11 +72,11 @@ def tidy_labels(column: pd.Series, say: Callable[[str], None] = warn) -> pd.Seri
     spellings = defaultdict(list)
     for label, count in column.value_counts().items():
         if isinstance(label, str) and count:
-            spellings[_folded(label)].append((-count, label != label.strip(), label))
-    changes, genotypes = {}, []
-    for folded, found in spellings.items():
+            spellings[folded(label)].append((-count, label != label.strip(), label))
+    changes, genotypes = dict[str, str](), list[str]()
+    for plain, found in spellings.items():
         usual, *others = (label for _, _, label in sorted(found))
-        if others and _ALLELES.fullmatch(folded):
+        if others and _ALLELES.fullmatch(plain):
             genotypes += [usual, *others]
         else:
             changes |= dict.fromkeys(others, usual)

@@ -13,6 +13,7 @@ from .expression import Dataset
 from .names import mask_or_names, unmatched_genes
 from .selection import Selection
 from .sources import as_text, is_sparse
+from .spelling import respelled_names
 
 MULTIPLE = "///"  # joins the symbols of a probe that measures several genes
 
@@ -38,8 +39,9 @@ class Steps:
         n_samples, n_genes = dataset.matrix.shape
         if not n_samples or not n_genes:
             raise InputError(f"The data are empty: {n_samples:,} samples by {n_genes:,} genes.")
-        sample_table, keep = chosen_samples(dataset, settings)
-        symbols = gene_symbols(dataset, settings)
+        notes = Notes(dataset.notes)
+        sample_table, keep = chosen_samples(dataset, settings, notes.tell)
+        symbols = gene_symbols(dataset, settings, notes.tell)
         selection = Selection(
             dataset.matrix,
             np.arange(n_samples),
@@ -52,7 +54,7 @@ class Steps:
         was_kept_apart = symbols is not None and settings.probe_map is None and settings.gene_symbols is None
         collapse = settings.collapse or ("none" if was_kept_apart else None)
         selection = selection.samples(keep)
-        return cls(settings, selection, selection, symbols is not None, collapse)
+        return cls(settings, selection, selection, symbols is not None, collapse, notes=notes)
 
     @property
     def is_logged(self) -> bool:
@@ -65,12 +67,16 @@ class Steps:
         found = self.selection.symbols.isin(names)
         return found | self.selection.names.isin(names) if by_id or self.collapse == "none" else found
 
-    def check_list(self, option: str, names: list[str], *, by_id: bool = False) -> None:
+    def check_list(self, option: str, names: list[str], *, by_id: bool = False) -> list[str]:
+        """The names as the data spell them. Those that are not found give a warning, or an error if all."""
         known = self.selection.symbols
         if by_id or self.collapse == "none":
             known = known.append(self.selection.names)
-        if text := unmatched_genes(option, names, known[known != ""], self.selection.sample_table.index):
+        known, samples = known[known != ""], self.selection.sample_table.index
+        names = respelled_names(names, known, option, self.notes.tell)
+        if text := unmatched_genes(option, names, known, samples, self.selection.gene_table):
             self.notes.warn(text)
+        return names
 
     def drop(self, genes: np.ndarray, reason: str, warning: str | None = None) -> None:
         if not genes.any():
@@ -91,10 +97,9 @@ class Steps:
             return
         if isinstance(choice, str) and choice in self.selection.symbols:
             choice = choice if choice in self.selection.gene_table.columns else [choice]
-        choice = mask_or_names("keep_genes", choice, self.selection.gene_table, "gene")
+        choice = mask_or_names("keep_genes", choice, self.selection.gene_table, "gene", self.notes.tell)
         if isinstance(choice, list):
-            self.check_list("keep_genes", choice, by_id=True)
-            choice = self.named(choice, by_id=True)
+            choice = self.named(self.check_list("keep_genes", choice, by_id=True), by_id=True)
         if not choice.any():
             raise InputError("keep_genes keeps no gene.")
         self.selection = self.selection.genes(choice)

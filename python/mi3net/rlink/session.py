@@ -15,7 +15,7 @@ import numpy as np
 
 from .._version import __version__
 from ..data.expression import Dataset
-from ..io.reading.rows import existing
+from ..io.reading.paths import existing
 from ..messages import InputError, MissingExtraError, require
 from . import wire
 from .matrices import MatrixInR, callers_reader

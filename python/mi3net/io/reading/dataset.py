@@ -3,17 +3,28 @@
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ...data.annotation import as_table, likely_names
+from ...data.annotation import as_table, possible_names
 from ...data.expression import Dataset
 from ...data.sources import refuse_matrix_choice
 from ...files import PathName
 from ...messages import InputError
 from ...settings import DataSettings
-from .rows import ending, open_rows
+from .formats import read_gct, read_geo_dataset, read_geo_series
+from .paths import ending, is_zarr
+from .plain import read_plain
+from .rows import read_rows
 
-_OTHER_TOOLS = (".h5", ".loom", ".zarr", ".h5mu", ".h5seurat")
+_HDF5 = (".h5ad", ".h5", ".hdf5", ".loom", ".h5mu")
+_OTHER_FORMATS = {".h5seurat": "h5ad or rds", ".xls": "xlsx", ".ods": "xlsx", ".parquet": "CSV", ".zip": "gz"}
+# How the formats that fix their own layout begin. All have their genes in rows.
+_OPENINGS = {
+    ("#1.2", "#1.3"): read_gct,
+    ("!Series_", "!Sample_", "!series_matrix_table_begin"): read_geo_series,
+    ("^DATABASE", "^DATASET", "^SUBSET", "!dataset_"): read_geo_dataset,
+}
 
 
 def read_dataset(
@@ -26,47 +37,44 @@ def read_dataset(
     listed: Collection[str] = (),
     samples: Collection[str] = (),
 ) -> Dataset:
-    """Without ``genes``, a plain table is oriented by where it has ``listed`` genes or ``samples``."""
-    kind = ending(path)
-    if kind in _OTHER_TOOLS:
-        raise InputError(
-            f"mi3net does not read {kind} files. Read {str(path)!r} with Scanpy and save it as h5ad."
-        )
-    if kind in (".xls", ".ods", ".parquet"):
-        raise InputError(f"mi3net does not read {kind} files. Save {str(path)!r} as xlsx or CSV.")
-    if kind == ".mtx" or Path(path).expanduser().is_dir():
+    """``listed`` and ``samples`` are names that the user gave as genes and as samples.
+
+    They are never taken for annotations and, without ``genes``, they show which way a plain table runs.
+    The readers of binary files are imported only when needed, because anndata is slow to import.
+    """
+    kind, file = ending(path), Path(path).expanduser()
+    if kind in _OTHER_FORMATS:
+        raise InputError(f"mi3net does not read {kind} files. Save {str(path)!r} as {_OTHER_FORMATS[kind]}.")
+    if sheet is None and (kind in _HDF5 or is_zarr(file)):
+        from .stores import read_store
+
+        return read_store(file, layer, use_raw, listed)
+    refuse_matrix_choice("a table", layer, use_raw)
+    if sheet is None and (kind == ".mtx" or file.is_dir()):
         from .tenx import read_mtx
 
-        refuse_matrix_choice("a 10x matrix", layer, use_raw)
-        return read_mtx(Path(path).expanduser(), listed)
-    if kind == ".h5ad":
-        from .h5ad import read_h5ad
-
-        return read_h5ad(path, layer, use_raw)
-    from .formats import read_gct, read_geo
-    from .plain import in_rows, read_plain
-
-    refuse_matrix_choice("a table", layer, use_raw)
-    with open_rows(path, sheet) as rows:
-        opening = rows.peek(1)[0].cells()[0]
-        if opening in ("#1.2", "#1.3"):
-            in_rows(rows, genes, "a GCT file")
-            return read_gct(rows)
-        if opening.startswith(("!Series_", "!Sample_", "!series_matrix_table_begin")):
-            in_rows(rows, genes, "a GEO series matrix")
-            return read_geo(rows)
-        return read_plain(rows, genes, set(listed), set(samples))
+        return read_mtx(file, listed)
+    rows = read_rows(path, sheet)
+    opening = next((line.lstrip('"') for line in rows.lines if line.strip()), "")
+    for marks, reader in _OPENINGS.items():
+        if opening.startswith(marks):
+            if genes == "columns":
+                raise InputError(
+                    f"The format of {rows.name} has genes in rows, but genes is set to 'columns'."
+                )
+            return reader(rows)
+    return read_plain(rows, genes, set(listed), set(samples))
 
 
 def dataset_for(path: PathName, settings: DataSettings) -> Dataset:
-    """As a job with these settings needs it. Whatever names they hold help to find the orientation."""
+    """The file as a job with these settings needs it."""
     listed = [name for names in settings.gene_lists().values() for name in names]
-    samples: list[str] = []
-    if settings.genes is None and ending(path) != ".h5ad":
-        if isinstance(settings.keep_genes, list | tuple | pd.Index):
-            listed += [name for name in settings.keep_genes if isinstance(name, str)]
-        listed += _row_names(settings.probe_map, "probe_map")
-        samples = _row_names(settings.sample_table, "sample_table")
+    listed += _names_in(settings.keep_genes)
+    samples = _names_in(settings.samples)
+    if settings.probe_map is not None:
+        listed += possible_names(as_table(settings.probe_map, "probe_map"))
+    if settings.sample_table is not None:
+        samples += possible_names(as_table(settings.sample_table, "sample_table"))
     return read_dataset(
         path,
         genes=settings.genes,
@@ -78,5 +86,7 @@ def dataset_for(path: PathName, settings: DataSettings) -> Dataset:
     )
 
 
-def _row_names(table: object, option: str) -> list[str]:
-    return [] if table is None else list(likely_names(as_table(table, option)))
+def _names_in(choice: object) -> list[str]:
+    """The names in a choice of samples or genes, which may also be a mask or a condition."""
+    is_list = isinstance(choice, list | tuple | set | np.ndarray | pd.Index | pd.Series)
+    return [name for name in choice if isinstance(name, str)] if is_list else []  # type: ignore[attr-defined]

@@ -1,154 +1,196 @@
-"""Networks from files: references and results, as lists of edges or as square matrices."""
+"""Files of networks, as data frames. ``data/edge_table.py`` then decides what their columns mean."""
 
-import re
+from collections.abc import Iterable, Sequence
+from xml.etree.ElementTree import ParseError
 
-import numpy as np
 import pandas as pd
 
-from ...data.words import MISSING, is_number, is_text
+from ...data.edge_table import MODEL_GENES, SIGN_WORDS, our_spelling, role_of
+from ...data.headings import is_heading
+from ...data.sources import numbered
 from ...files import PathName
-from ...messages import InputError, examples
-from .cells import typed
-from .headings import edge_roles, our_spelling, role_of
-from .plain import read_plain
-from .rows import Rows, ending, open_rows, opened
-from .tables import text_columns, typed_frame
-
-_SIGNS = {
-    **dict.fromkeys(["+", "positive", "activation"], 1),
-    **dict.fromkeys(["-", "negative", "repression", "inhibition"], -1),
-    "unsigned": 0,
-}
-_NO_SIGN = ("", "0", "?", "+-", "+/-", "unknown")
+from ...messages import InputError, require, tell
+from .cells import as_names, read_columns
+from .layout import find_layout
+from .paths import ending, existing, read_bytes, read_lines
+from .rows import Row, Rows, read_rows
+from .tables import read_gene_sets, table_from
+from .words import MISSING, is_number, is_text
 
 
-def read_edges(path: PathName) -> pd.DataFrame:
-    """Columns ``source`` and ``target``, ``weight`` and ``sign`` if the file has them, and any others.
+def read_edges(path: PathName, columns: Sequence[str] = ()) -> pd.DataFrame:
+    """A table of edges or models under the file's own headings, or a matrix with names on both axes.
 
-    A matrix has sources in rows, and gives a row for every cell off its diagonal, zeros too.
-    A table of pair models comes back as it is.
+    ``columns`` are those that the user named: the source, the target, and perhaps more.
     """
-    if ending(path) == ".sif":
-        return _from_sif(path)
-    with open_rows(path) as rows:
-        rows.skip_titles()
-        sample = [row.names() for row in rows.sample()]
-        headings = [role_of(cell) for cell in sample[0]]
-        if "regulator_1" in our_spelling(sample[0]).values():
-            return typed_frame(_columns(rows), ["group", "target", "regulator_1", "regulator_2"])
-        if not {"source", "target"} <= set(headings) and _is_matrix(sample):
-            return _from_matrix(rows)
-        if max(map(len, sample)) < 2:
-            raise InputError(f"{rows.name} has one column, but edges need a source and a target.")
-        has_header = sum(map(bool, headings)) > 1 or _is_unknown_header(sample[0], sample[1:])
-        return _from_columns(rows, _columns(rows, has_header))
+    kind = ending(path)
+    if kind == ".sif":
+        return _from_sif(read_lines(path))
+    if kind == ".gmt":
+        return _frame((name, gene) for name, genes in read_gene_sets(path).items() for gene in genes)
+    if kind == ".parquet":
+        try:
+            return pd.read_parquet(existing(path))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{str(path)!r} cannot be read as Parquet: {error}") from error
+    rows = read_rows(path)
+    if kind == ".graphml" or rows.lines[0].startswith("<?xml"):
+        return _from_graphml(path)
+    if not columns and (hubs := _hub_rows(rows, kind == ".adj")):
+        return _from_hubs(rows, hubs)
 
-
-def _columns(rows: Rows, has_header: bool = True) -> dict[str, list[str]]:
-    columns = text_columns(rows, has_header=has_header)
-    return {new: columns[old] for old, new in our_spelling(columns).items()}
-
-
-def _is_unknown_header(first: list[str], body: list[list[str]]) -> bool:
-    """Words above numbers or signs, in a row that names no gene of the rows below."""
-    genes = {cell for cells in body for cell in cells[:2]}
-    if not first[0] or not body or genes.intersection(first[:2]):
-        return not first[0]
-    pairs = list(zip(first, body[-1], strict=False))
-    return any(
-        re.fullmatch(r"[^\W\d][\w.-]*( [^\W\d]+)*", top) and is_text(top) and top.lower() not in _SIGNS
-        for top, below in pairs[2:]
-        if is_number(below) or below in _SIGNS
-    )
-
-
-def _from_columns(rows: Rows, columns: dict[str, list[str]]) -> pd.DataFrame:
-    columns.pop("unnamed" if len(columns) > 2 else "", None)  # row numbers
-    roles = edge_roles(columns, lambda heading: _are_numbers(columns[heading][:100]))
-    if not {"source", "target"} <= set(roles):
+    sample = _from_header_on(rows)
+    first = sample[0].names()
+    roles = set(map(role_of, first)) - {None}
+    is_ours = "regulator_1" in our_spelling(first).values()
+    has_header = is_ours or (len(roles) > 1 and not any(map(is_number, first)))
+    may_be_matrix = not columns or "rows" in columns[:2]
+    if may_be_matrix and not has_header and _is_matrix([row.cells for row in sample]):
+        return _from_matrix(rows)
+    if max(len(row.cells) for row in sample) < 2:
+        raise InputError(f"{rows.name} has one column, but edges need a source and a target.")
+    has_header = has_header or not set(first).isdisjoint(name for name in columns if not name.isdigit())
+    if has_header := has_header or not first[0] or _is_unknown_header(sample[0], sample[1:]):
+        _skip_further_headers(rows, sample)
+    elif not columns and len({row.size for row in sample}) > 3:
         raise InputError(
-            f"{rows.name} needs a column of sources and one of targets; it has {examples(columns)}."
+            f"{rows.name} has rows of many lengths, so it is not a table of edges. If each row is a "
+            "regulator, a description and its targets, give the file the ending .gmt."
         )
-    named = {role: columns[heading] for role, heading in roles.items()}
-    rest = [heading for heading in columns if heading not in roles.values()]
-    if "" in named["source"] or "" in named["target"]:
-        raise InputError(f"{rows.name} has a row without a source or a target.")
-    edges = typed_frame(
-        named | {heading: columns[heading] for heading in rest}, ["source", "target", "group"]
+    n_leading = 0 if is_ours or {"source", "target"} <= roles else 2 + (not first[0])
+
+    def holds_names(position: int, heading: str) -> bool:
+        return (
+            position < n_leading
+            or not {heading, str(position + 1)}.isdisjoint(columns[:2])
+            or role_of(heading) in ("source", "target")
+            or our_spelling([heading])[heading] in (*MODEL_GENES, "group")
+        )
+
+    return table_from(rows, has_header, holds_names)
+
+
+def _frame(edges: Iterable[tuple[object, ...]], *more: str) -> pd.DataFrame:
+    return pd.DataFrame(list(edges), columns=["source", "target", *more])
+
+
+def _names_both_ends(row: Row) -> bool:
+    return {"source", "target"} <= set(map(role_of, row.cells))
+
+
+def _from_header_on(rows: Rows) -> list[Row]:
+    """A sample of the table. Above a header that names both ends, even a full row is a title."""
+    sample = rows.find_table()
+    top = next((at for at, row in enumerate(sample[:5]) if _names_both_ends(row)), 0)
+    rows.start = sample[top].line - 1
+    return sample[top:]
+
+
+def _is_unknown_header(row: Row, body: list[Row]) -> bool:
+    """Words above numbers or signs, or usual headings, in a row that names no gene of the rows below."""
+    if not body or {cell for below in body for cell in below.cells[:2]}.intersection(row.cells[:2]):
+        return False
+    return all(map(is_heading, row.cells[:2])) or any(
+        is_text(top) and not top[0].isdigit() and top.lower() not in SIGN_WORDS
+        for top, below in zip(row.cells[2:], body[-1].cells[2:], strict=False)
+        if is_number(below) or below.lower() in SIGN_WORDS
     )
-    if "weight" in edges:
-        if edges["weight"].dtype.kind not in "ifb" and edges["weight"].notna().any():
-            odd = [cell for cell in named["weight"] if not is_number(cell)] or named["weight"]
-            raise InputError(f"{rows.name} has weights that are not plain numbers: {examples(odd)}.")
-        edges["weight"] = edges["weight"].astype(np.float64)
-    for heading in rest:
-        if "sign" not in edges or heading == "sign":
-            edges = _with_sign(edges, heading, columns[heading])
-    return edges
 
 
-def _are_numbers(cells: list[str]) -> bool:
-    return typed(cells).dtype.kind == "b" or sum(map(is_number, cells)) * 2 > len(cells)
+def _skip_further_headers(rows: Rows, sample: list[Row]) -> None:
+    """A second row of headings or units, and the header again wherever two files were joined."""
+    header = rows.lines[rows.start]
+    found = [at for at, line in enumerate(rows.lines) if line == header and at > rows.start]
+    is_second = len(sample) > 3 and _is_unknown_header(sample[1], sample[2:])
+    if is_second or (len(sample) > 1 and _names_both_ends(sample[1])):
+        found = sorted({sample[1].line - 1, *found})
+    if found:
+        tell(f"{rows.name}: skipped {len(found):,} more rows of headings, from line {found[0] + 1:,}.")
+    for at in found:
+        rows.lines[at] = ""
 
 
-def _with_sign(edges: pd.DataFrame, heading: str, cells: list[str]) -> pd.DataFrame:
-    """Turns the column into ``sign`` if it holds words for signs."""
-    words = [cell.lower() for cell in cells]
-    if set(words).isdisjoint(_SIGNS) or not set(words) <= {*_SIGNS, *_NO_SIGN}:
-        return edges
-    return edges.drop(columns=heading).assign(sign=[_SIGNS.get(word, 0) for word in words])
+def _hub_rows(rows: Rows, is_adj: bool) -> list[Row]:
+    """The rows of ARACNe's .adj format: a regulator, then each of its targets with their information.
+
+    Under any other ending, the format shows in its lines of settings, which begin with '>', or in its rows
+    of different lengths.
+    """
+    has_settings = rows.lines[0].startswith("> ")
+    if has_settings:
+        rows.lines, rows.delimiter = [line * (not line.startswith(">")) for line in rows.lines], "\t"
+    sample = rows.sample()
+    lengths = {row.size for row in sample}
+    is_shaped = all(len(row.cells) % 2 and all(map(is_number, row.cells[2::2])) for row in sample)
+    are_ragged = len(lengths) > 2 or (len(lengths) == 2 and max(lengths) >= 5 and min(lengths) >= 3)
+    if has_settings or (is_shaped and (are_ragged or (is_adj and is_text(sample[0].cells[1:2][0])))):
+        return [row for row in rows if not rows.is_comment(rows.lines[row.line - 1])]
+    return []
+
+
+def _from_hubs(rows: Rows, hubs: list[Row]) -> pd.DataFrame:
+    for row in hubs:
+        if len(row.cells) % 2 == 0 or not all(map(is_number, row.cells[2::2])):
+            raise rows.error(row.line, "each target must have a number after it. The file may be cut short.")
+    pairs = ((row.cells[0], zip(row.cells[1::2], row.cells[2::2], strict=True)) for row in hubs)
+    return _frame(
+        ((hub, gene, float(value.replace(",", "."))) for hub, found in pairs for gene, value in found),
+        "weight",
+    )
 
 
 def _is_matrix(sample: list[list[str]]) -> bool:
-    """Numbers from the second column on. Three such columns may also be edges between numbered genes."""
-    body = sample[1:]
+    """Numbers from the second column on. So are the edges between numbered genes, but in a long table."""
+    first, *body = sample
     if not body or not all(is_number(cell) or cell in MISSING for cells in body for cell in cells[1:]):
         return False
-    if max(map(len, body)) > 3:
+    width, is_unnamed = max(map(len, body)), not any(is_text(cell) or not cell for cell in first)
+    if width > 3:
+        return not (is_unnamed and len(first) == width < len(sample) and not is_heading(first[0]))
+    if not is_unnamed and (not first[0] or [cells[0] for cells in body] == first[-len(body) :]):
         return True
-    if not any(map(is_text, sample[0])):
-        body = sample
-    elif [cells[0] for cells in body] == sample[0][-len(body) :]:
-        return True
-    return len(body) == len(sample[0]) and all(cell in ("0", "1") for cells in body for cell in cells)
+    body = sample if is_unnamed else body
+    return len(body) == len(first) and all(cell in ("0", "1") for cells in body for cell in cells)
 
 
 def _from_matrix(rows: Rows) -> pd.DataFrame:
-    dataset = read_plain(rows, "rows", (), ())
-    weights, sources, targets = dataset.matrix.T, dataset.gene_table.index, dataset.sample_table.index
-    unnamed_rows, unnamed_columns = (
-        list(names) == [f"{prefix}{number + 1}" for number in range(len(names))]
-        for names, prefix in ((sources, "G"), (targets, "S"))
-    )
-    if len(sources) == len(targets) and (unnamed_rows or unnamed_columns) and not sources.isin(targets).all():
-        sources = targets = sources if unnamed_columns else targets
-    elif unnamed_columns and not sources.isin(targets).any():
-        raise InputError(
-            f"{rows.name} is a matrix without names, so it must be square, but it is {weights.shape}."
+    """A square matrix may lack the names of one axis, or of both: its genes are then G1, G2, and so on."""
+    layout = find_layout(rows)
+    n_rows = sum(1 for _ in rows)
+    width = len(layout.headings)
+    has_labels = layout.has_labels or (width != n_rows and layout.has_labels is None)
+    values, texts = read_columns(rows, layout.headings, range(has_labels, width))
+    down = pd.Index(as_names(texts[0]), name=layout.headings[0]) if has_labels else None
+    across = pd.Index(layout.headings[has_labels:]) if layout.has_header else None
+    values = values[has_labels:].T
+    if down is None or across is None:
+        if values.shape[0] != values.shape[1]:
+            raise InputError(
+                f"{rows.name} is a matrix without names, so it must be square, but it is {values.shape}."
+            )
+        down = across = next(
+            names for names in (down, across, numbered("G", len(values))) if names is not None
         )
-    return matrix_edges(weights, sources, targets)
+    return pd.DataFrame(values, down, across)
 
 
-def matrix_edges(weights: np.ndarray, sources: pd.Index, targets: pd.Index) -> pd.DataFrame:
-    """A row for every cell that has a value and joins two different genes."""
-    edges = pd.DataFrame(
-        {
-            "source": sources.repeat(len(targets)),
-            "target": np.tile(targets, len(sources)),
-            "weight": weights.ravel(),
-        }
-    )
-    return edges[(edges["source"] != edges["target"]) & edges["weight"].notna()].reset_index(drop=True)
-
-
-def _from_sif(path: PathName) -> pd.DataFrame:
+def _from_sif(lines: list[str]) -> pd.DataFrame:
     """Each line is a source, a relation and any number of targets. The format has no quoting."""
-    with opened(path, "rt", encoding="utf-8-sig") as stream:
-        text = stream.read()
-    separator = "\t" if "\t" in text else None
-    lines = (line.split(separator) for line in text.split("\n"))
-    edges = pd.DataFrame(
-        [(cells[0], target, cells[1]) for cells in lines for target in cells[2:] if target],
-        columns=["source", "target", "interaction"],
+    separator = "\t" if any("\t" in line for line in lines) else None
+    split = (line.split(separator) for line in lines)
+    return _frame(
+        ((cells[0], gene, cells[1]) for cells in split for gene in cells[2:] if gene), "interaction"
     )
-    return _with_sign(edges, "interaction", list(edges["interaction"]))
+
+
+def _from_graphml(path: PathName) -> pd.DataFrame:
+    """igraph and Cytoscape number their nodes, and keep the genes in an attribute."""
+    networkx = require("networkx", "plot")
+    try:
+        graph = networkx.parse_graphml(read_bytes(path))
+    except (ParseError, networkx.NetworkXError) as error:
+        raise InputError(f"{str(path)!r} cannot be read as GraphML: {error}") from error
+    edges = networkx.to_pandas_edgelist(
+        networkx.relabel_nodes(graph, networkx.get_node_attributes(graph, "name"))
+    )
+    return edges if graph.is_directed() else edges.assign(oriented=False)

@@ -1,104 +1,90 @@
-"""Which rows and columns of a plain table are headings, labels, annotations and values."""
+"""Which rows of a table of numbers are its header, and which of its columns hold numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import multimode
+from typing import NamedTuple
 
 import numpy as np
 
-from ...data.words import GENE_FACT, MISSING, ROW_NAME, has_leading_zero, is_digits, is_number, is_text
+from ...data.headings import ROW_NAME, may_be_annotation
 from ...messages import InputError, examples, warn
 from .rows import Row, Rows
+from .words import MISSING, has_leading_zero, is_digits, is_number, is_text
 
 
-@dataclass(frozen=True)
-class Layout:
-    headings: list[str]  # one for each cell of a row
+class Layout(NamedTuple):
+    headings: list[str]  # one for each cell of a row; #1, #2, ... if the table has no header
     has_header: bool
-    text_columns: list[int]
-    first_value_column: int  # numbers to its left stand among text annotations, and may be some themselves
-    has_labels: bool | None  # None: the first column holds whole numbers, which may be IDs or values
-    annotation_rows: list[list[str]]
-
-
-def padded(cells: list[str], width: int) -> list[str]:
-    return (cells + [""] * (width - len(cells)))[:width]
+    numeric: list[int]  # the positions of the columns that hold numbers
+    has_labels: bool | None  # whether the first column holds names; None for whole numbers, which may be IDs
+    annotation_rows: list[list[str]]  # rows of text beside the header, such as each sample's tissue
 
 
 def find_layout(rows: Rows) -> Layout:
-    """Takes the titles and headings off the rows."""
-    rows.skip_titles()
-    sample = [row.names() for row in rows.sample()]
+    """Judge the layout by the first rows, and take the header off them."""
+    sample = [row.names() for row in rows.find_table()]
     if not any(is_number(cell) for cells in sample for cell in cells[1:]):
-        raise InputError(
-            f"{rows.name} holds no table of numbers. It begins with "
-            f"{examples(cell[:40] for cell in sample[0])}."
-        )
+        first = examples(cell[:40] for cell in sample[0])
+        raise InputError(f"{rows.name} holds no table of numbers. It begins with {first}.")
     n_top = next(n for n, cells in enumerate(sample) if _holds_values(cells, is_first=n == 0))
     if n_top == 0 and len(sample) > 1 and _is_header(rows, sample[0], sample[1:]):
         n_top = 1
-    top_rows, body = [next(rows) for _ in range(n_top)], sample[n_top:]
-    width = max(multimode(map(len, body)))  # not the largest, so that a faulty line is the one that is blamed
-    if top_rows:
-        header = max(top_rows, key=lambda row: len(set(row.cells())))
-        headings = _headings(rows, header, body, width)
-        top_rows.remove(header)
-    else:
-        headings = [
-            f"#{number}" for number in range(1, (max(map(len, body)) if rows.is_sheet else width) + 1)
-        ]
-    columns = list(zip(*(padded(cells, len(headings)) for cells in body), strict=True))
+    top, body = rows.take(n_top), sample[n_top:]
+    # The usual width, not the largest, so that a faulty line is the one that is blamed.
+    width, longest = max(multimode(map(len, body))), max(map(len, body))
+    headings = [f"#{number + 1}" for number in range(longest if rows.is_sheet else width)]
+    if top:
+        header = max(top, key=lambda row: len(set(row.cells)))
+        headings = _headings(rows, header, width, longest)
+        top.remove(header)
+    columns = list(zip(*((cells + [""] * len(headings))[: len(headings)] for cells in body), strict=True))
     has_labels = _has_labels(headings[0], columns[0])
-    text_columns = [
-        position
-        for position, (heading, cells) in enumerate(zip(headings, columns, strict=True))
-        if (has_labels is not False if position == 0 else _is_annotation(heading, cells))
-    ]
-    if nameless := [n + 1 for n, heading in enumerate(headings) if not heading and n not in text_columns]:
+    numeric = [0] * (has_labels is False)
+    numeric += [at for at in range(1, len(headings)) if _holds_numbers(headings[at], columns[at])]
+    if nameless := [at + 1 for at in numeric if not headings[at]]:
         raise rows.error(
-            header,
+            header.line,
             f"column {nameless[0]} has numbers but no name. Name it if it holds expression; remove it if it "
             "holds anything else, such as p-values.",
         )
-    worded = [n for n in text_columns if any(map(is_text, columns[n]))]
-    start = worded[-1] if worded and worded[-1] <= len(headings) / 3 else 0
-    text_columns = sorted({*text_columns, *range(start)})
-    annotations = [padded(row.names(), len(headings)) for row in top_rows]
-    return Layout(headings, n_top > 0, text_columns, start, has_labels, annotations)
+    return Layout(headings, n_top > 0, numeric, has_labels, [row.names(len(headings)) for row in top])
 
 
 def _holds_values(cells: list[str], *, is_first: bool) -> bool:
-    if any(map(is_number, cells[1:])):
-        return True
-    return (
+    """A named row that is mostly missing is a gene without values, not a row of annotations."""
+    return any(map(is_number, cells[1:])) or (
         not is_first and cells[0] != "" and sum(cell in MISSING for cell in cells[1:]) * 2 >= len(cells) - 1
     )
 
 
 def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
-    """For a first row with numbers in it, which may be samples' or genes' names."""
-    below = padded(body[0], len(first))
-    new_text = sum(is_text(cell) and is_number(other) for cell, other in zip(first, below, strict=True))
-    is_corner = not first[0] and (is_digits(below[0]) or not is_number(below[0]))
-    if is_corner or ROW_NAME.fullmatch(first[0].lstrip("# ")) or any(map(has_leading_zero, first[1:])):
-        return True
-    if all(len(cells) == len(first) + 1 for cells in body[:3]):
-        return True
-    numbers = [cell for cell in first if is_number(cell)]
-    are_whole = all(map(is_digits, numbers)) and len(set(numbers)) == len(numbers)
-    if new_text and (are_whole or new_text > 1):
-        return True
-    if len(numbers) < 3 or len(set(numbers)) < len(numbers):
-        return False
-    steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
-    is_like_body = not are_whole or any(all(map(is_digits, filter(is_number, cells))) for cells in body)
+    """Whether a first row with numbers in it names the columns, as time points and Entrez IDs may."""
+    is_corner = not first[0] and (is_digits(body[0][0]) or not is_number(body[0][0]))
+    is_one_short = all(len(cells) == len(first) + 1 for cells in body[:3])
     if (
-        not is_like_body
-        or (len(steps) >= 4 and (steps == 1).all())
-        or (len(steps) >= 9 and (steps > 0).all())
+        is_corner
+        or is_one_short
+        or ROW_NAME.fullmatch(first[0].lstrip("# "))
+        or any(map(has_leading_zero, first[1:]))
     ):
         return True
-    if are_whole or (is_text(first[0]) and ((steps > 0).all() or rows.peek(1)[0].line > 1)):
+    numbers = [cell for cell in first if is_number(cell)]
+    are_distinct = len(set(numbers)) == len(numbers)
+    are_ids = are_distinct and all(map(is_digits, numbers))
+    if (
+        sum(is_text(cell) and is_number(below) for cell, below in zip(first, body[0], strict=False))
+        > 1 - are_ids
+    ):
+        return True
+    if len(numbers) < 3 or not are_distinct:
+        return False
+    # Whole numbers above fractions are names. So are 1, 2, 3, 4, 5, and ten or more numbers that only rise.
+    steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
+    if are_ids and not any(all(map(is_digits, filter(is_number, cells))) for cells in body):
+        return True
+    if (len(steps) >= 4 and (steps == 1).all()) or (len(steps) >= 9 and (steps > 0).all()):
+        return True
+    if are_ids or (is_text(first[0]) and ((steps > 0).all() or rows.start > 0)):
         warn(
             f"{rows.name} seems to have no header, so its first row ({examples(first, 3)}) is read as "
             "values. If it names the columns, make its first cell 'id'."
@@ -106,24 +92,23 @@ def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
     return False
 
 
-def _headings(rows: Rows, header: Row, body: list[list[str]], width: int) -> list[str]:
+def _headings(rows: Rows, header: Row, width: int, longest: int) -> list[str]:
     headings = header.names()
-    if headings[0].startswith("#"):
-        headings[0] = headings[0].lstrip("# ")
-    longest = max(map(len, body))
-    if len(headings) >= width and (len(headings) >= longest or not rows.is_sheet):
+    headings[0] = headings[0].lstrip("# ")
+    if len(headings) >= (longest if rows.is_sheet else width):
         return headings
     if len(headings) >= width - 1 and headings[0] and not ROW_NAME.fullmatch(headings[0]):
         return ["", *headings]  # R leaves out the heading of the row names
-    n_labels = 2 * len(headings) - width
-    if 0 <= n_labels <= 3 and width - len(headings) > 1:
+    n_samples = width - len(headings)
+    if n_samples > 1 and 0 <= width - 2 * n_samples <= 3:
         raise rows.error(
-            header,
-            f"the header names {len(headings) - n_labels:,} samples, but each row has two numbers for each: "
-            "a p-value or call beside each value, as in ARACNe's .exp files. Save one column for each "
-            "sample.",
+            header.line,
+            f"the header names {n_samples:,} samples, but each row has two numbers for each: a p-value or "
+            "call beside each value, as in ARACNe's .exp files. Save one column for each sample.",
         )
-    raise rows.error(header, f"the header has {len(headings):,} names, but the rows have {longest:,} cells.")
+    raise rows.error(
+        header.line, f"the header has {len(headings):,} names, but the rows have {longest:,} cells."
+    )
 
 
 def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
@@ -135,10 +120,10 @@ def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
     return None if all(map(is_digits, cells)) and len(set(cells)) == len(cells) else False
 
 
-def _is_annotation(heading: str, cells: Sequence[str]) -> bool:
-    if GENE_FACT.fullmatch(heading) or not (heading or any(cells)):
-        return True
-    if is_number(cells[0]) and is_number(cells[-1]) and is_number(cells[len(cells) // 2]):
+def _holds_numbers(heading: str, cells: Sequence[str]) -> bool:
+    """A column such as 'chromosome' may begin with numbers and go on with words, so its heading decides."""
+    if may_be_annotation(heading) or not (heading or any(cells)):
         return False
-    filled = [cell for cell in cells if cell not in MISSING]
-    return sum(map(is_text, filled)) * 2 > len(filled)
+    return (is_number(cells[0]) and is_number(cells[-1])) or sum(map(is_text, cells)) <= sum(
+        map(is_number, cells)
+    )

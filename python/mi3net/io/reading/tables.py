@@ -1,122 +1,150 @@
 """Tables with a header, such as sample tables and probe maps, and lists of genes."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
-from ...data.words import LIST_HEADING, ROW_NAME, is_text
+from ...data.headings import LIST_HEADING, ROW_NAME, is_heading
+from ...data.names import TRUTH, mask_or_names
 from ...files import PathName
-from ...messages import InputError, examples
-from .cells import free_heading, typed
-from .escaping import unescape
-from .rows import JOINT, Row, Rows, ending, open_rows
+from ...messages import InputError, examples, tell, warn
+from .cells import as_names, distinct_headings, read_columns, typed
+from .paths import ending
+from .rows import Row, Rows, read_rows
+from .words import is_number, is_text
+
+# The heading of a catalogue's column that says which of its genes belong to the list, such as "Is TF?".
+_MEMBERSHIP = re.compile(
+    r"(is[ ._-]?(an? )?)?(tf|transcription[ ._-]factor|regulator)\??|keep|use|included?|selected",
+    re.IGNORECASE,
+)
 
 
-def text_columns(rows: Rows, *, has_header: bool = True) -> dict[str, list[str]]:
-    """The remaining rows, by heading; without a header, by number from 1."""
-    header = next(rows).names() if has_header else []
-    body = [row for row in rows if not row.text.startswith("!platform_table_end")]
-    width = max([len(header), *(len(row.cells()) for row in body[:200])])
+def table_from(rows: Rows, has_header: bool, holds_names: Callable[[int, str], bool]) -> pd.DataFrame:
+    """The remaining rows. Without a header, the columns are headed 1, 2, and so on.
+
+    ``holds_names`` is asked, with a column's position and heading, whether it stays text whatever it holds.
+    """
+    header = rows.take()[0].names() if has_header else []
+    widths = [len(row.cells) for row in rows.sample()]
     if not has_header:
-        header = [str(number) for number in range(1, width + 1)]
-    elif (
-        len(header) == width - 1
-        and header[0]
-        and sum(len(row.cells()) == width for row in body) * 2 > len(body)
-    ):
+        header = [str(number + 1) for number in range(max(widths))]
+    elif header[0] and widths.count(len(header) + 1) * 2 > len(widths):
         header = ["", *header]  # R leaves out the heading of the row names
-    header[0] = header[0].lstrip("# ")
-    width = len(header)
-    # Editors strip the empty cells that end a line, so short lines are in order here.
-    lines = (
-        rows.fitted(Row(row.line, row.text + JOINT * (width - 1 - row.text.count(JOINT))), width)
-        for row in body
-    )
-    cells = JOINT.join(lines).split(JOINT) if body else []
-    columns: dict[str, list[str]] = {}
-    for position, heading in enumerate(header):
-        columns[free_heading(heading, columns)] = [unescape(cell.strip()) for cell in cells[position::width]]
-    return columns
-
-
-def typed_frame(columns: dict[str, list[str]], text: Collection[str]) -> pd.DataFrame:
+    header = distinct_headings([header[0].lstrip("# "), *header[1:]])
+    texts = read_columns(rows, header).texts
     return pd.DataFrame(
-        {
-            name: np.array(cells, dtype=object) if name in text else typed(cells)
-            for name, cells in columns.items()
-        }
+        {name: (as_names if holds_names(at, name) else typed)(texts[at]) for at, name in enumerate(header)}
     )
 
 
-def read_table(path: PathName, *, text: Collection[str] = ()) -> pd.DataFrame:
-    """A table with a header. Names and the ``text`` columns stay text; an empty heading is 'unnamed'."""
-    with open_rows(path) as rows:
-        rows.skip_titles()
-        columns = text_columns(rows)
-    first, cells = next(iter(columns.items()))
-    are_names = len(set(cells)) == len(cells) and any(map(is_text, cells))
-    return typed_frame(
-        columns, [*text, first] if are_names or first == "unnamed" or ROW_NAME.fullmatch(first) else text
+def read_table(path: PathName) -> pd.DataFrame:
+    """A table with a header. A column of names stays text, so that sample 1.10 does not become 1.1."""
+    rows = read_rows(path)
+    body = rows.find_table()[1:]
+    if len(body) > 3 and _is_row_of_units(body[0], body[1:]):
+        tell(f"{rows.name}: skipped line {body[0].line:,}, which has words above the columns of numbers.")
+        rows.lines[body.pop(0).line - 1] = ""
+    first = [row.cells[0] for row in body]
+    are_names = len(set(first)) == len(first) and any(map(is_text, first))
+    return table_from(
+        rows,
+        True,
+        lambda at, name: at == 0 and bool(are_names or name == "unnamed" or ROW_NAME.fullmatch(name)),
     )
+
+
+def _is_row_of_units(row: Row, body: list[Row]) -> bool:
+    """One word may be a sample's 'unknown'. It takes two, or a row without a name, or brackets."""
+    columns = zip(row.cells, *(below.cells for below in body), strict=False)
+    tops = [top for top, *cells in columns if all(map(is_number, cells))]
+    words = list(filter(is_text, tops))
+    are_sure = len(set(words)) > 1 or not row.cells[0] or any(word[0] in "([" for word in words)
+    return bool(words) and are_sure and not any(map(is_number, tops))
+
+
+def read_gene_sets(path: PathName) -> dict[str, list[str]]:
+    """Each line of a GMT file is a set's name, a description, and its genes."""
+    sets: dict[str, list[str]] = {}
+    for name, *cells in map(Row.names, read_rows(path, delimiters="\t")):
+        sets.setdefault(name, []).extend(filter(None, cells[1:]))
+    return sets
 
 
 def read_gene_list(path: PathName, column: str | int | None, gene_set: str | None) -> list[str]:
-    is_gmt = ending(path) == ".gmt"
-    if (column if is_gmt else gene_set) is not None:
-        raise InputError("gene_set is for GMT files, and column is for other tables.")
-    with open_rows(path, delimiters="\t" if is_gmt else "\t;,") as rows:
-        names = _gene_set(rows, gene_set) if is_gmt else _gene_column(rows, column)
+    if ending(path) != ".gmt":
+        names = _gene_column(read_rows(path, delimiters="\t;,"), column, gene_set)
+    elif column is None:
+        names = _gene_set(path, gene_set)
+    else:
+        raise InputError(f"{str(path)!r} is a GMT file, which has no columns. Choose a set with gene_set.")
     if not (names := list(dict.fromkeys(filter(None, names)))):
         raise InputError(f"{str(path)!r} lists no genes.")
     return names
 
 
-def _gene_set(rows: Rows, chosen: str | None) -> list[str]:
-    sets: dict[str, list[str]] = {}
-    for name, *cells in map(Row.names, rows):
-        sets.setdefault(name, []).extend(cells[1:])
+def _gene_set(path: PathName, chosen: str | None) -> list[str]:
+    sets = read_gene_sets(path)
     if chosen is None and len(sets) == 1:
         return next(iter(sets.values()))
     if chosen is None or chosen not in sets:
         close = [name for name in sets if chosen and chosen.casefold() in name.casefold()]
         raise InputError(
-            f"{rows.name} has {f'no set {chosen!r}' if chosen else 'several sets'}. Name one of these as "
+            f"{str(path)!r} has {f'no set {chosen!r}' if chosen else 'several sets'}. Name one of these as "
             f"the gene set: {examples(close or sets, 10)}."
         )
     return sets[chosen]
 
 
-def _gene_column(rows: Rows, column: str | int | None) -> list[str]:
-    filled = [row for row in rows.sample() if not row.text.startswith("#")]
-    if column is None and (len(filled) == 1 or all(len(row.cells()) == 1 for row in filled)):
-        names = [name for row in rows if not row.text.startswith("#") for name in _listed(rows, row, filled)]
+def _gene_column(rows: Rows, column: str | int | None, gene_set: str | None) -> list[str]:
+    listed = [row for row in rows if not row.cells[0].startswith("#")]
+    if (
+        column is None
+        and gene_set is None
+        and (len(listed) == 1 or all(len(row.cells) == 1 for row in listed))
+    ):
+        names = [name for row in listed for name in row.names()]
         return names[len(names) > 1 and bool(LIST_HEADING.fullmatch(names[0])) :]
-    rows.skip_titles()
-    first = rows.peek(1)[0].names()
-    is_numbered = column is not None and str(column).isdigit() and str(column) not in first
-    has_header = not is_numbered or not first[0] or any(_is_heading(name.lstrip("# ")) for name in first)
-    columns = text_columns(rows, has_header=has_header)
+    first = rows.find_table()[0].names()
+    is_numbered = str(column).isdigit() and str(column) not in first
+    has_header = not is_numbered or not first[0] or any(is_heading(name.lstrip("# ")) for name in first)
+    table = table_from(rows, has_header, lambda _at, _name: True)
+    flags = [name for name, cells in table.items() if _is_yes_or_no(cells)]
     if column is None:
-        named = [name for name in columns if name != "unnamed"]
-        candidates = named if len(named) == 1 else [name for name in named if LIST_HEADING.fullmatch(name)]
-        if len(candidates) == 1:
-            return columns[candidates[0]]
-    choices = {str(number): cells for number, cells in enumerate(columns.values(), 1)} | columns
-    if str(column) not in choices:
+        named = [name for name in table if name != "unnamed" and name not in flags]
+        named = named if len(named) == 1 else [name for name in named if LIST_HEADING.fullmatch(name)]
+        column = named[0] if len(named) == 1 else None
+    choices = {str(number): name for number, name in enumerate(table, 1)} | {name: name for name in table}
+    choices = {name.casefold(): name for name in table} | choices
+    if column is None or (chosen := choices.get(str(column), choices.get(str(column).casefold()))) is None:
         raise InputError(
             f"{rows.name} has {'several columns' if column is None else f'no column {column!r}'}. Name the "
             f"one with the genes, or give its number from 1. Its first row is {examples(first, 12)}."
         )
-    return choices[str(column)]
+    return list(_members(rows, table, flags, gene_set)[chosen])
 
 
-def _listed(rows: Rows, row: Row, sample: list[Row]) -> list[str]:
-    names = row.names()
-    if len(names) > 1 and len(sample) > 1:
-        raise rows.error(row, "it has several cells, but the lines above have one name each.")
-    return names
+def _is_yes_or_no(cells: pd.Series) -> bool:
+    """Whether the column marks some of its rows, and not others."""
+    marks = {TRUTH.get(cell.lower()) for cell in cells.unique() if cell}
+    return marks == {True, False}
 
 
-def _is_heading(name: str) -> bool:
-    return bool(LIST_HEADING.fullmatch(name) or ROW_NAME.fullmatch(name))
+def _members(rows: Rows, table: pd.DataFrame, flags: list[str], gene_set: str | None) -> pd.DataFrame:
+    """A catalogue may list the genes that it rules out, too."""
+    marker = gene_set or next(filter(_MEMBERSHIP.fullmatch, flags), None)
+    if marker is None:
+        if flags:
+            warn(
+                f"All {len(table):,} rows of {rows.name} are taken, though its column {flags[0]!r} marks "
+                f"only some. Set gene_set to {flags[0]!r} for those alone."
+            )
+        return table
+    members = table[mask_or_names("gene_set", marker, table.set_axis([""] * len(table)), "gene")]
+    if gene_set is None:
+        tell(
+            f"{rows.name}: took the {len(members):,} of {len(table):,} rows marked in {marker!r}. "
+            f"For others, set gene_set to, for example, '{marker}={','.join(table[marker].unique())}'."
+        )
+    return members
