@@ -186,8 +186,6 @@ def test_support_allows_for_covariates_and_for_genes_constant_in_a_half(donors):
 
 def test_designs_that_cannot_work_are_named(donors):
     data, table = donors
-    with pytest.warns(Mi3netWarning, match="name it in covariates"):
-        cmi2ni(data, sample_table=table, strata="batch")
     with pytest.raises(InputError, match="half-sample has only 3 samples"):
         cmi2ni(data.head(6), subsamples=2)
     with pytest.raises(InputError, match="covariates take 4 degrees of freedom"):

@@ -28,6 +28,8 @@ BROKEN_DISTANCE = 2
 BROKEN_MARGIN = 1.4
 # Among fewer samples, one that is far from the others may just be the only one of its kind.
 FEWEST_TO_JUDGE = 15
+# Equal samples are copies if they have this many non-zero values, or this many distinct ones.
+_TELLING_NON_ZEROS, _TELLING_LEVELS = 15, 8
 
 
 def robust_scores(panel: np.ndarray) -> np.ndarray:
@@ -68,15 +70,17 @@ def exact_copies(panel: "np.ndarray | csr_matrix") -> np.ndarray:
     Samples with few, small counts can be equal by chance, and stay apart.
     """
     if isinstance(panel, np.ndarray):
-        values, keys = list(panel), [hash(row.tobytes()) for row in panel]
+        keys = np.array([hash(row.tobytes()) for row in panel])
     else:
-        values, genes = (np.split(part, panel.indptr[1:-1]) for part in (panel.data, panel.indices))
-        keys = [hash((row.tobytes(), places.tobytes())) for row, places in zip(values, genes, strict=True)]
-    first = first_alike(np.array(keys))
-    for sample in np.flatnonzero(first != np.arange(len(first))):
-        if np.count_nonzero(values[sample]) < 30 and len(np.unique(values[sample])) < 8:
-            first[sample] = sample
-    return first
+        keys = panel @ np.random.default_rng(0).random(panel.shape[1])  # equal only for equal rows
+    first, own = first_alike(keys), np.arange(len(keys))
+    is_telling = np.zeros(len(keys), dtype=bool)
+    for sample in np.unique(first[first != own]):
+        values = panel[sample] if isinstance(panel, np.ndarray) else panel[sample].data
+        is_telling[sample] = (
+            np.count_nonzero(values) >= _TELLING_NON_ZEROS or len(np.unique(values)) >= _TELLING_LEVELS
+        )
+    return np.where(is_telling[first], first, own)
 
 
 def first_alike(codes: np.ndarray) -> np.ndarray:

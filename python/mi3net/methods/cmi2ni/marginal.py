@@ -4,17 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainccinv
 
 from ...data.expression import BLOCK_VALUES, Expression
 from ...estimators import gaussian
 from ...estimators.transforms import Transform, transformed, without_covariates
 from ...execution.runner import Arrays, Stage, spans
+from . import chance
 from .graph import Graph, regulator_numbers
 from .rules import PAPER_THRESHOLD, Rules, Run
 from .screen import TILE
 
-FALSE_DISCOVERY_RATE = 0.05
 _GENES_PER_BLOCK = 256
 
 
@@ -28,7 +27,7 @@ class Associations:
     targets: np.ndarray
     threshold: float  # in nats
     n_pairs: int
-    freedom: int  # samples, less the mean and the covariates
+    freedom: int  # samples, less the mean and the rank of the design
     flat: np.ndarray  # genes with no variance left
 
     def correlations(self, edges: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -36,16 +35,9 @@ class Associations:
 
 
 def _rows(expression: Expression, transform: Transform, genes: np.ndarray) -> np.ndarray:
+    """What the design leaves of the transformed genes, at length 1, so that products are correlations."""
     rows = without_covariates(transformed(expression.values(genes), transform), expression.design)
     return rows / math.sqrt(expression.n_samples - 1)
-
-
-def _spikiness(rows: np.ndarray) -> np.ndarray:
-    """The larger of skewness and the root of excess kurtosis: 0 for untied ranks, 2 for 80% zeros."""
-    squares, n_samples = rows * rows, rows.shape[1]
-    skewness = np.einsum("gs,gs->g", squares, rows) * math.sqrt(n_samples)
-    kurtosis = np.einsum("gs,gs->g", squares, squares) * n_samples - 3
-    return np.maximum(np.abs(skewness), np.sqrt(np.maximum(kurtosis, 0))).round(6)
 
 
 def _regulator_block(expression: Expression, transform: Transform, span: slice) -> Arrays:
@@ -59,7 +51,13 @@ def _correlation_block(
         rows, regulators = regulators[span], regulators[: span.stop]
     else:
         rows = _rows(expression, transform, np.arange(span.start, span.stop))
-    return gaussian.correlations(rows, regulators), _spikiness(rows), np.ptp(rows, axis=1) == 0
+    unevenness = chance.unevenness(rows, expression.design.strata)
+    return (
+        gaussian.correlations(rows, regulators),
+        chance.spikiness(rows),
+        unevenness,
+        np.ptp(rows, axis=1) == 0,
+    )
 
 
 _REGULATORS = Stage("regulator-rows", 1, "Reading regulators", _regulator_block)
@@ -67,6 +65,7 @@ _CORRELATIONS = Stage("correlations", 1, "Correlations", _correlation_block)
 
 
 def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays:
+    """The correlations, genes by regulators; each gene's spikiness and unevenness; and which are flat."""
     n_genes, regulators = len(expression.genes), expression.regulators
     step = min(_GENES_PER_BLOCK, BLOCK_VALUES // expression.n_samples)
     shared = (expression, transform)
@@ -75,8 +74,9 @@ def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays
         rows[span] = block
     correlation = np.empty((n_genes, len(regulators)))
     spikiness, flat = np.empty(n_genes), np.empty(n_genes, dtype=bool)
+    unevenness = np.empty((n_genes, expression.design.strata.max() + 1))
     for span, arrays in run(_CORRELATIONS, (*shared, rows), spans(n_genes, step)):
-        block, spikiness[span], flat[span] = arrays
+        block, spikiness[span], unevenness[span], flat[span] = arrays
         correlation[span, : block.shape[1]] = block
     # Two regulators have two entries, which must agree to the last bit.
     for span in spans(len(regulators), _GENES_PER_BLOCK):
@@ -84,7 +84,7 @@ def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays
         square = lower[:, span]
         lower[:, span] = np.tril(square) + np.tril(square, -1).T
         correlation[regulators[: span.stop], span] = lower.T
-    return correlation, spikiness, flat
+    return correlation, spikiness, unevenness, flat
 
 
 def count_pairs(expression: Expression) -> int:
@@ -98,23 +98,11 @@ def count_pairs(expression: Expression) -> int:
     return pairs(probes.sum(), regulating.sum()) - pairs(probes, regulating)
 
 
-def _evidence(squares: np.ndarray, spikiness: np.ndarray) -> np.ndarray:
-    """Squared correlations, shrunk to those that would be as surprising between Gaussian genes.
-
-    Two genes that are mostly zero correlate by the few samples that they share, whose count has a Poisson
-    tail. The factor is the ratio of that tail's exponent to the Gaussian one, as in Bennett's inequality.
-    """
-    jump = spikiness * np.sqrt(squares)
-    spiky = jump > 1e-4
-    jump, evidence = jump[spiky], squares.copy()
-    evidence[spiky] *= 2 * ((1 + jump) * np.log1p(jump) - jump) / jump**2
-    return evidence
-
-
 def _candidate_block(
     expression: Expression,
     correlation: np.ndarray,
     spikiness: np.ndarray,
+    unevenness: np.ndarray,
     cuts: tuple[float, float],
     start: int,
 ) -> Arrays:
@@ -132,7 +120,10 @@ def _candidate_block(
     passing = (squares >= min(cuts)) & later & (identity[genes, None] != identity[regulators[tile]])
     rows, columns = np.divmod(np.flatnonzero(passing), len(tile))
     sources, targets, squares = tile[columns], genes[rows], squares[rows, columns]
-    evidence = _evidence(squares, spikiness[regulators[sources]] * spikiness[targets])
+    inflation = 1.0
+    if unevenness.shape[1] > 1:
+        inflation = np.maximum((unevenness[genes] @ unevenness[regulators[tile]].T)[rows, columns], 1)
+    evidence = chance.evidence(squares, spikiness[regulators[sources]] * spikiness[targets], inflation)
     kept = np.flatnonzero(squares >= cuts[0])
     return sources[kept].astype(np.int32), targets[kept].astype(np.int32), evidence[kept], evidence
 
@@ -140,41 +131,30 @@ def _candidate_block(
 _ORDER_0 = Stage("order-0", 1, "Order 0", _candidate_block)
 
 
-def _critical_square(p_value: float, freedom: int) -> float:
-    return float(betainccinv(0.5, (freedom - 1) / 2, p_value))
-
-
-def _significant_square(evidence: list[np.ndarray], most: float, n_pairs: int, freedom: int) -> float:
-    """Benjamini and Hochberg's critical value, or Bonferroni's if none passes. ``most`` caps evidence."""
-    passing = sum(map(len, evidence))
-    while True:
-        critical = _critical_square(FALSE_DISCOVERY_RATE * max(passing, 1) / n_pairs, freedom)
-        if critical > most:
-            return _critical_square(FALSE_DISCOVERY_RATE / n_pairs, freedom)
-        earlier, passing = passing, sum(int(np.count_nonzero(part >= critical)) for part in evidence)
-        if passing == earlier:
-            return critical
-
-
 def associate(expression: Expression, rules: Rules, run: Run) -> Associations:
-    correlation, spikiness, flat = _correlate(expression, rules.transform, run)
+    """Correlate all pairs, choose the threshold unless it is given, and keep the pairs that reach it."""
+    correlation, spikiness, unevenness, flat = _correlate(expression, rules.transform, run)
     regulators, n_pairs = expression.regulators, count_pairs(expression)
     freedom = expression.n_samples - 1 - expression.design.rank
     if rules.threshold is not None or rules.transform == "standardize":
         spikiness[:] = 0  # with values as given, extreme samples are the signal, as in a knock-out design
+    if rules.threshold is not None:
+        unevenness = unevenness[:, :0]  # a threshold that is given applies as it stands
     threshold = PAPER_THRESHOLD if rules.threshold is None else rules.threshold
     # Zero rows have a correlation of exactly 0, and get no edge even at a threshold of 0.
     least = max(gaussian.squared_correlation(threshold), np.finfo(float).tiny)
-    nominal = _critical_square(FALSE_DISCOVERY_RATE, freedom) if rules.threshold is None else least
-    shared = (expression, correlation, spikiness, (least, nominal))
+    nominal = (
+        chance.critical_square(chance.FALSE_DISCOVERY_RATE, freedom) if rules.threshold is None else least
+    )
+    shared = (expression, correlation, spikiness, unevenness, (least, nominal))
     tiles = [tile for _, tile in run(_ORDER_0, shared, range(0, len(regulators), TILE))]
     critical, most = 0.0, 1.0
     if rules.threshold is None:
         if rules.transform != "standardize":
             # No p-value of ranks is under 2 / (N - 1)!, the chance that two genes order the samples
             # alike or in reverse but for one swap of neighbours.
-            most = _critical_square(2 * math.exp(-math.lgamma(expression.n_samples)), freedom)
-        critical = _significant_square([tile[-1] for tile in tiles], most, n_pairs, freedom)
+            most = chance.critical_square(2 * math.exp(-math.lgamma(expression.n_samples)), freedom)
+        critical = chance.significant_square([tile[-1] for tile in tiles], most, n_pairs, freedom)
         threshold = max(threshold, float(gaussian.mutual_information(np.sqrt(critical))))
     passing = [(tile[2] >= critical) & (most >= critical) for tile in tiles]
     sources, targets = (

@@ -47,7 +47,7 @@ def _recurring(
     return (found[edges[1], edges[0]],)
 
 
-_HALVES = Stage("half-samples", 1, "Half-samples", _recurring)
+_HALVES = Stage("half-samples", 2, "Half-samples", _recurring)
 
 
 def support(
