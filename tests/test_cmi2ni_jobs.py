@@ -185,7 +185,7 @@ def test_support_allows_for_covariates_and_for_genes_constant_in_a_half(donors):
 
 
 def test_designs_that_cannot_work_are_named(donors):
-    data, table = donors
+    data, _ = donors
     with pytest.raises(InputError, match="half-sample has only 3 samples"):
         cmi2ni(data.head(6), subsamples=2)
     with pytest.raises(InputError, match="covariates take 4 degrees of freedom"):
