@@ -76,7 +76,7 @@ def inferelator(problem: Problem) -> pd.DataFrame:
     workflow.startup_run = workflow.process_priors_and_gold_standard  # There are no files to read.
     workflow.startup()
     workflow.response = InferelatorData(problem.expression[problem.scored_targets])
-    betas, explained, *_ = workflow.run_regression()
+    explained = workflow.run_regression()[1]
     return RankSummingMetric.compute_combined_confidences(explained).T
 
 

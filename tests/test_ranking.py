@@ -1,7 +1,5 @@
 """rank_edges as users call it."""
 
-from functools import wraps
-
 import anndata
 import numpy as np
 import pandas as pd
@@ -11,25 +9,8 @@ from sklearn.metrics import average_precision_score
 
 import mi3net
 from mi3net import InputError, Mi3netWarning, rank_edges
-from mi3net.methods.ranking import job
-
-
-def noise(n_samples, n_genes, seed=0):
-    values = np.random.default_rng(seed).normal(size=(n_samples, n_genes))
-    return pd.DataFrame(values, columns=[f"g{gene:03}" for gene in range(n_genes)])
-
-
-def pairs(edges):
-    return list(zip(edges["source"], edges["target"], strict=True))
-
-
-def sign(net, source, target):
-    return net.edges["sign"][pairs(net.edges).index((source, target))]
-
-
-def assert_same(one, other):
-    pd.testing.assert_frame_equal(one.edges, other.edges, check_exact=True)
-    pd.testing.assert_frame_equal(one.strengths, other.strengths, check_exact=True)
+from mi3net.methods.ranking import cost
+from reference.ranking import assert_same, noise, pairs, sign
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +34,7 @@ def ranked(counts, options):
 def test_every_pair_is_ranked_once(ranked):
     edges = ranked.edges
     assert ranked.directed
-    assert list(edges) == ["source", "target", "weight", "sign"]
+    assert list(edges) == ["source", "target", "weight", "sign", "q_value"]
     assert len(set(pairs(edges))) == len(edges) == 12 * 599
     assert all(source != target for source, target in pairs(edges))
     assert edges["weight"].is_monotonic_decreasing
@@ -75,7 +56,7 @@ def test_the_seed_matters(counts, options, ranked):
 
 
 def test_block_size_changes_only_rounding(counts, options, ranked, monkeypatch):
-    monkeypatch.setattr(job, "_block_size", lambda _: 77)
+    monkeypatch.setattr(cost, "block_size", lambda _: 77)
     np.testing.assert_allclose(rank_edges(counts, **options).strengths, ranked.strengths, atol=1e-4)
 
 
@@ -85,18 +66,6 @@ def test_sparse_input_gives_the_same(counts, options, ranked, backed, tmp_path):
     cells.X = sparse.csr_matrix(cells.X)
     cells.write_h5ad(tmp_path / "cells.h5ad")
     assert_same(ranked, rank_edges(anndata.read_h5ad(tmp_path / "cells.h5ad", backed=backed), **options))
-
-
-def test_a_checkpoint_resumes(counts, options, ranked, tmp_path, monkeypatch):
-    assert_same(ranked, rank_edges(counts, checkpoint=tmp_path, **options))
-    next(tmp_path.glob("*/*.npz")).unlink()
-    blocks, measure = [], job.measure
-    counted = wraps(measure)(lambda *arguments: blocks.append(arguments[-1]) or measure(*arguments))
-    monkeypatch.setattr(job, "measure", counted)
-    assert_same(ranked, rank_edges(counts, checkpoint=tmp_path, **options))
-    assert len(blocks) == 1
-    with pytest.raises(InputError, match="differs in rng"):
-        rank_edges(counts, checkpoint=tmp_path, rng=1, **options)
 
 
 @pytest.mark.slow
@@ -279,7 +248,7 @@ def test_accuracy_on_dream4(shared):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("number", "least"), [(1, 0.35), (3, 0.10)])
+@pytest.mark.parametrize(("number", "least"), [(1, 0.42), (3, 0.12)])
 def test_accuracy_on_dream5(shared, number, least):
     stem = f"{shared}/data/dream5/net{number}"
     regulators = pd.read_table(f"{stem}_transcription_factors.tsv", header=None)[0]

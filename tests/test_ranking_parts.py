@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from mi3net.data.design import Design
 from mi3net.data.expression import Expression
-from mi3net.methods.ranking.nonlinear import Terms, anchor_count
+from mi3net.methods.ranking.edges import edge_table
+from mi3net.methods.ranking.nonlinear import Terms
 from mi3net.methods.ranking.profiles import Factors, profiles
+from mi3net.methods.ranking.sharing import nearest
 from mi3net.methods.ranking.stepwise import Searches
 from mi3net.methods.ranking.weights import edge_weights
 from reference import ranking as reference
@@ -70,9 +73,10 @@ def test_damping_caps_the_eigenvalues(shape):
     )
     correlations, share = reference.damped(genes.astype(float))
     factors = Factors.of(genes, shape[1] - 1)
-    assert len(factors.axes) == 3
+    assert len(factors.excess) == 3
     assert factors.share == pytest.approx(share, abs=1e-5)
-    np.testing.assert_allclose(factors.damped(genes) @ factors.damped(genes).T, correlations, atol=1e-4)
+    for rows in (factors.damped(genes), factors.damped(genes) @ factors.axes.T):
+        np.testing.assert_allclose(rows @ rows.T, correlations, atol=1e-4)
 
 
 @pytest.mark.parametrize("n_samples", [12, 40, 400])
@@ -87,7 +91,7 @@ def test_noise_rarely_gets_a_term(kind, n_samples):
         "unequal": rng.normal(size=shape) * rng.lognormal(0, 0.7, n_samples),
     }[kind]
     regulators, targets = np.split(profiles_of(genes), [30])
-    credit = Terms.of(regulators).take_out(targets, np.ones((1000, 30), dtype=bool))
+    credit, *_ = Terms.of(regulators, 1000, n_samples - 1).take_out(targets, np.ones((1000, 30), dtype=bool))
     assert credit.any(axis=1).mean() < 0.02
 
 
@@ -96,47 +100,60 @@ def test_anchors_find_products_where_not_all_pairs_are_tried():
     genes = rng.normal(size=(620, 2000))
     genes[600:] += genes[:20] * genes[20:40]
     regulators, targets = np.split(profiles_of(genes), [600])
-    assert anchor_count(*regulators.shape) == 4
-    credit = Terms.of(regulators).take_out(targets, np.ones((20, 600), dtype=bool))
+    terms = Terms.of(regulators, 20_000, 1999)
+    assert terms.n_anchors == 4
+    credit, *_ = terms.take_out(targets, np.ones((20, 600), dtype=bool))
     assert [list(np.flatnonzero(row)) for row in credit] == [[gene, gene + 20] for gene in range(20)]
 
 
-def test_a_tie_goes_to_the_hub_unless_factors_dominate():
-    def weights(share):
-        credit = np.array([[0.3, 0.3], *[[0.6, 0.0]] * 9], dtype=np.float32)
-        return edge_weights(credit, np.ones_like(credit), (np.ones(10), np.ones(2)), share, 10)[0]
-
-    assert weights(0)[0] > 2 * weights(0)[1]
-    assert weights(0.9)[0] == pytest.approx(weights(0.9)[1])
-
-
-def test_being_detected_more_often_does_not_make_a_hub():
-    """Each regulator has ten targets of its own, about which it tells in proportion to its detection."""
-    detected = np.linspace(0.1, 1, 40)
-    credit = np.repeat(np.diag(0.02 * detected), 10, axis=0)
-    credit = np.vstack([credit, np.full(40, 0.001)]).astype(np.float32)
-
-    def tie(known):
-        weights = edge_weights(credit.copy(), np.ones_like(credit), (np.ones(401), known), 0, 1000)
-        return weights[-1, -1] / weights[-1, 0]
-
-    assert tie(np.ones(40)) > 3
-    assert tie(detected) == pytest.approx(1, abs=0.3)
+def weights_of(credit, damped=None, detecting=None, factor_share=0.0, n_samples=1000):
+    """Without sharing."""
+    credit = np.array(credit, dtype=np.float32)
+    damped = np.ones_like(credit) if damped is None else damped
+    everywhere = [np.full(count, n_samples) for count in credit.shape]
+    alone = sparse.csr_array(np.eye(len(credit), dtype=np.float32))
+    detecting = everywhere[1] if detecting is None else np.array(detecting)
+    return edge_weights(credit, damped, alone, (everywhere[0], detecting), factor_share, n_samples)
 
 
-def test_poor_detection_is_made_up_for_only_on_clear_evidence():
-    detected = np.linspace(0.1, 1, 40)
-    credit = np.repeat(np.diag(0.02 * detected), 10, axis=0)
-    alone = np.eye(40)[[0, -1]]
-    credit = np.vstack([credit, 0.1 * alone, 0.0005 * alone]).astype(np.float32)
-    weights = edge_weights(credit, np.zeros_like(credit), (np.ones(404), detected), 0, 1000)
-    clear_rare, clear_common, faint_rare, faint_common = weights[-4:].sum(axis=1)
-    assert clear_rare > 1.5 * clear_common
-    assert faint_rare == pytest.approx(faint_common, rel=0.01)
+def test_a_tie_goes_to_the_hub():
+    to_hub, to_other = weights_of([[0.3, 0.3], *[[0.6, 0.0]] * 9])[0]
+    assert to_hub > 2 * to_other
 
 
-def test_damped_information_counts_less_between_genes_that_share_much_with_others():
-    specific = np.full((20, 20), 0.01, dtype=np.float32)
-    specific[0] = specific[:, 0] = specific[5, 5] = 0.2
-    weights = edge_weights(np.ones_like(specific), specific, (np.ones(20), np.ones(20)), 0.9, 100)
+def test_an_edge_does_not_make_its_own_regulator_a_hub():
+    strong, weak = weights_of([[0.6, 0.2]])[0]
+    assert strong / weak == pytest.approx(3, rel=0.05)
+
+
+def test_poor_detection_is_made_up_for_unless_a_regulator_is_rare():
+    common, scarce, rare = weights_of([[0.1, 0.1, 0.1]], detecting=[1000, 175, 3])[0]
+    assert scarce == pytest.approx(2 * common, rel=0.05)
+    assert rare < common / 2
+
+
+def test_damped_correlation_counts_less_between_genes_that_share_much_with_others():
+    damped = np.full((20, 20), 0.01, dtype=np.float32)
+    damped[0] = damped[:, 0] = damped[5, 5] = 0.2
+    weights = weights_of(np.ones_like(damped), damped, factor_share=0.9)
     assert weights[5, 5] > 3 * max(weights[0].max(), weights[:, 0].max())
+
+
+def test_a_target_shares_with_its_twenty_nearest_by_squared_correlation():
+    genes = np.random.default_rng(0).normal(size=(60, 30))
+    genes -= genes.mean(axis=1, keepdims=True)
+    neighbours, votes = nearest(genes / np.linalg.norm(genes, axis=1, keepdims=True), slice(40, 50))
+    squares = np.corrcoef(genes)[40:50] ** 2
+    np.testing.assert_array_equal(neighbours, np.argsort(-squares, axis=1)[:, :21])
+    largest = -np.sort(-squares, axis=1)[:, :21]
+    np.testing.assert_allclose(votes, largest / largest.sum(axis=1, keepdims=True))
+
+
+def test_the_table_is_a_stable_sort_of_the_allowed_pairs():
+    rng = np.random.default_rng(0)
+    weights = rng.choice(np.array([0, 1e-42, 0.5, 3e8], dtype=np.float32), (9, 4))
+    marks, allowed = np.arange(36).reshape(9, 4), rng.random((9, 4)) < 0.8
+    sources, targets = pd.Index(list("abcd")), pd.Index(list("rstuvwxyz"))
+    table = edge_table({"weight": weights, "mark": marks}, allowed, sources, targets)
+    rows = [(sources[s], targets[t], float(weights[t, s]), marks[t, s]) for t, s in np.argwhere(allowed)]
+    assert list(table.itertuples(index=False)) == sorted(rows, key=lambda row: (-row[2], *row[:2]))

@@ -1,7 +1,32 @@
-"""The edge ranking's parts, from their definitions."""
+"""The edge ranking's parts, from their definitions, and what its tests share."""
+
+import math
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from scipy import special, stats
+
+
+def noise(n_samples, n_genes, seed=0):
+    values = np.random.default_rng(seed).normal(size=(n_samples, n_genes))
+    return pd.DataFrame(values, columns=[f"g{gene:03}" for gene in range(n_genes)])
+
+
+def pairs(edges):
+    return list(zip(edges["source"], edges["target"], strict=True))
+
+
+def sign(net, source, target):
+    return edge(net, source, target)["sign"]
+
+
+def assert_same(one, other):
+    pd.testing.assert_frame_equal(one.edges, other.edges, check_exact=True)
+    pd.testing.assert_frame_equal(one.strengths, other.strengths, check_exact=True)
+
+
+def edge(net, source, target):
+    return net.edges.iloc[pairs(net.edges).index((source, target))]
 
 
 def profile(values):
@@ -45,3 +70,19 @@ def damped(genes):
     covariance = vectors @ np.diag(kept) @ vectors.T
     spread = np.sqrt(np.diag(covariance))
     return covariance / np.outer(spread, spread), 1 - kept.sum() / len(genes)
+
+
+def association(x, y, given, freedom):
+    """The p-value of x and y given some rows, with each jackknife variance from actual refits."""
+    if len(given):
+        x, y = (v - np.linalg.lstsq(given.T, v, rcond=None)[0] @ given for v in (x, y))
+    x, y = x / np.linalg.norm(x), y / np.linalg.norm(y)
+    r, n, df = x @ y, len(x), freedom - 1 - len(given)
+
+    def jackknife(u, v):
+        slopes = [np.delete(u, i) @ np.delete(v, i) / np.sum(np.delete(u, i) ** 2) for i in range(n)]
+        return np.sum((np.array(slopes) - r) ** 2) * n / df
+
+    t = r / math.sqrt(max((1 - r**2) / df, jackknife(x, y), jackknife(y, x)))
+    k = r**2 / np.sum((x * y) ** 2)
+    return max(2 * stats.t.sf(abs(t), df), 1 / special.binom(freedom + 1, k))

@@ -1,6 +1,6 @@
 """A network: its edges, and the strength of every pair that was considered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,13 @@ class Network(EdgeList):
         Sources by targets. It also holds pairs that are not edges; a gene with itself is 0.
     directed
         Whether edges point from source to target.
+    known_fit
+        Empty, unless ``rank_edges`` was given known edges: the number of ``edges`` that it could use, their
+        held-out ``auroc``, the ``auroc_without`` any known edge, and the ``trust`` that follows, from 0 to 1.
     """
 
     strengths: pd.DataFrame
+    known_fit: dict[str, float] = field(default_factory=dict)
 
     def _summary(self) -> list[str]:
         kind = "directed" if self.directed else "undirected"

@@ -1,21 +1,29 @@
-"""Matrices of weights and signs as a table of edges."""
+"""Matrices of targets by regulators as one table of edges."""
 
 import numpy as np
 import pandas as pd
 
+# A float32 that is not negative needs 31 bits, which leaves these for a pair's position in a 64-bit key.
+_POSITION_BITS = 33
+
 
 def edge_table(
-    weights: np.ndarray, signs: np.ndarray, allowed: np.ndarray, sources: pd.Index, targets: pd.Index
+    columns: dict[str, np.ndarray], allowed: np.ndarray, sources: pd.Index, targets: pd.Index
 ) -> pd.DataFrame:
-    """The allowed pairs, strongest first; ties stay in name order. Matrices are sources by targets."""
-    order = np.argsort(np.where(allowed, -weights, np.inf), axis=None, kind="stable")
-    order = order[: np.count_nonzero(allowed)]
-    return pd.DataFrame(
-        {
-            "source": pd.Categorical.from_codes(order // len(targets), sources),
-            "target": pd.Categorical.from_codes(order % len(targets), targets),
-            "weight": weights.ravel()[order],
-            "sign": signs.ravel()[order],
-        },
-        copy=False,
-    )
+    """The allowed pairs with their values in ``columns``, heaviest first. Ties stay in name order."""
+    # Such floats have the order of their bits, and sorting plain keys is several times as fast as argsort.
+    keys = (np.uint32(0x7FFFFFFF) - columns["weight"].T[allowed.T].view(np.uint32)).astype(np.uint64)
+    keys <<= np.uint64(_POSITION_BITS)
+    keys |= np.flatnonzero(allowed.T).view(np.uint64)
+    keys.sort()
+    keys &= np.uint64((1 << _POSITION_BITS) - 1)
+    source, target = np.divmod(keys.view(np.int64), len(targets))
+    del keys
+    table = {
+        "source": pd.Categorical.from_codes(source, sources),
+        "target": pd.Categorical.from_codes(target, targets),
+    }
+    target *= len(sources)
+    target += source
+    values = {name: matrix.take(target) for name, matrix in columns.items()}
+    return pd.DataFrame(table | values | {"weight": values["weight"].astype(float)}, copy=False)

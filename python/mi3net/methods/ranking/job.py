@@ -5,21 +5,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...data.expression import BLOCK_VALUES, Expression
-from ...execution.budget import Estimate, product_rate, resident_bytes
-from ...execution.runner import Runner, Stage, spans
+from ...data.expression import Expression
+from ...execution.budget import Estimate
+from ...execution.runner import Runner
+from ...execution.stage import Stage, spans
 from ...messages import InputError, examples
 from ...results.network import Network
 from ..driver import Job
+from . import cost
 from .edges import edge_table
-from .evidence import Plan, different_genes, measure
-from .nonlinear import anchor_count
+from .evidence import Evidence, Plan, different_genes, measure
+from .known import Known, usable_edges
+from .learning import learn, set_signs
 from .options import FEWEST_SAMPLES, RankingSettings
-from .profiles import detection, panel_size
-from .stepwise import PARTS, subsample_count
-from .weights import edge_weights
+from .profiles import samples_detecting
+from .responses import use_responses
+from .sharing import sharing_matrix
+from .significance import TESTED, edge_p_values, q_values
+from .stepwise import heaviest
+from .weights import edge_weights, reliability
 
-_RANKING = Stage("edge-ranking", 1, "Ranking edges", measure)
+_RANKING = Stage("edge-ranking", 2, "Ranking edges", measure)
+_TESTING = Stage("edge-tests", 1, "Testing edges", edge_p_values)
 
 
 class RankingJob(Job[RankingSettings, Network]):
@@ -28,31 +35,74 @@ class RankingJob(Job[RankingSettings, Network]):
 
     def __init__(self, expression: Expression, settings: RankingSettings) -> None:
         _check(expression)
-        n_pairs = len(expression.regulators) * len(expression.targets)
-        self._rounds = settings.rounds or min(max(80_000_000 // n_pairs, 256), 4096)
-        self._blocks = spans(len(expression.targets), _block_size(expression))
+        self._known = None
+        if isinstance(settings.known, pd.DataFrame):
+            edges = usable_edges(settings.known, expression)
+            self._known = Known.of(edges, expression)
+            settings = replace(settings, known=edges.to_dict("list"))
+        self._rounds = settings.rounds or cost.default_rounds(expression)
+        self._blocks = spans(len(expression.targets), cost.block_size(expression))
         super().__init__(expression, replace(settings, rounds=self._rounds))
 
     def estimate(self, runner: Runner) -> Estimate:
-        return _estimate(self.expression, self._rounds, len(self._blocks), runner.cores)
+        return cost.estimate(self.expression, self._known, self._rounds, len(self._blocks), runner.cores)
 
     def run(self, runner: Runner) -> Network:
         expression = self.expression
-        plan = Plan.of(expression, self._rounds, self.settings.rng)
-        credit, specific, signs, blank = runner.gather(_RANKING, (expression, plan), self._blocks)
-        _report_blank(expression, plan, blank)
-        shares = detection(expression)
-        detected = shares[expression.targets], shares[expression.regulators]
-        weights = edge_weights(credit, specific, detected, plan.factors.share, expression.n_samples).T
-        del credit, specific, plan
+        plan = Plan.of(expression, self._known, self._rounds, self.settings.rng)
+        allowed = different_genes(expression, expression.targets)
+        columns, known_fit = self._columns(plan, allowed, runner)
+        del plan
         sources, targets = expression.genes[expression.regulators], expression.genes[expression.targets]
         return Network(
-            edges=edge_table(
-                weights, signs.T, different_genes(expression, expression.targets).T, sources, targets
-            ),
-            strengths=pd.DataFrame(weights, sources, targets, copy=False),
+            edges=edge_table(columns, allowed, sources, targets),
+            strengths=pd.DataFrame(columns["weight"].T.astype(float), sources, targets, copy=False),
             directed=True,
+            known_fit=known_fit,
         )
+
+    def _columns(
+        self, plan: Plan, allowed: np.ndarray, runner: Runner
+    ) -> tuple[dict[str, np.ndarray], dict[str, float]]:
+        """The columns of the edge table, each as targets by regulators, and the fit of the known edges."""
+        expression, known, n_samples = self.expression, self._known, self.expression.n_samples
+
+        # Weights from expression alone.
+        found = Evidence(*runner.gather(_RANKING, (expression, plan), self._blocks))
+        blank_regulators = ~plan.terms.linear.any(axis=1)
+        _report_blank(expression, found.blank, blank_regulators)
+        seen = samples_detecting(expression)
+        detecting = seen[expression.targets], seen[expression.regulators]
+        sharing = sharing_matrix(found.coordinates, runner)
+        weights = edge_weights(found.credit, found.damped, sharing, detecting, plan.factors.share, n_samples)
+        weights *= allowed
+
+        # What the user knows besides.
+        if plan.perturbations is not None:
+            reliable = reliability(detecting[0], n_samples)
+            use_responses(expression, plan.perturbations, found.effects, reliable, weights, found.signs)
+        fit = {}
+        if known is not None:
+            fit = learn(
+                known, weights, found.coordinates, found.following, n_samples, self.settings.rng, runner
+            )
+            _report_fit(expression, fit)
+            if fit["trust"]:
+                set_signs(found.signs, known, found.following, n_samples)
+        weights *= allowed
+        weights[found.blank] = weights[:, blank_regulators] = 0
+
+        # Tests of each target's heaviest edges.
+        tested = heaviest(weights, TESTED)
+        tested[np.take_along_axis(weights, tested, axis=1) == 0] = -1
+        shared = (expression, plan, tested, bool(fit.get("trust")))
+        (p_values,) = runner.gather(_TESTING, shared, self._blocks)
+        q = q_values(
+            np.hstack([tested, found.term_regulators]), np.hstack([p_values, found.term_p_values]), allowed
+        )
+
+        columns = {"weight": weights, "sign": found.signs, "q_value": q}
+        return columns | ({} if known is None else {"known": known.marks(weights.shape[1])}), fit
 
 
 def _check(expression: Expression) -> None:
@@ -68,43 +118,20 @@ def _check(expression: Expression) -> None:
         )
 
 
-def _report_blank(expression: Expression, plan: Plan, blank_targets: np.ndarray) -> None:
-    blank = np.union1d(
-        expression.targets[blank_targets], expression.regulators[~plan.terms.linear.any(axis=1)]
-    )
+def _report_blank(expression: Expression, targets: np.ndarray, regulators: np.ndarray) -> None:
+    blank = np.union1d(expression.targets[targets], expression.regulators[regulators])
     if len(blank):
         expression.notes.warn(
             f"The covariates explain {examples(expression.genes[blank])} in full: their edges weigh 0."
         )
 
 
-def _block_size(expression: Expression) -> int:
-    """Each block computes the regulators' covariances anew, so it holds more targets where they are many."""
-    n_regulators = len(expression.regulators)
-    most = max(16, 2 * BLOCK_VALUES // max(expression.n_samples, n_regulators // 2))
-    return min(max(256, n_regulators // 2), most)
-
-
-def _estimate(expression: Expression, rounds: int, n_blocks: int, cores: int) -> Estimate:
-    n_samples, n_genes = expression.matrix.shape
-    n_regulators, n_targets = len(expression.regulators), len(expression.targets)
-    n_pairs, panel = n_regulators * n_targets, panel_size(n_genes, n_samples)
-    subsamples, anchors = subsample_count(rounds, n_samples), anchor_count(n_regulators, n_samples)
-    small, large = sorted((panel, n_samples))
-    cores = min(cores, n_blocks)
-
-    # Steps other than matrix products count as the flops that would take as long.
-    before = small**2 * (large + 12 * small) + n_samples * (n_regulators**2 + 4000 * (panel + n_regulators))
-    searched = subsamples * (n_samples / PARTS + 30) * (2 * n_pairs + n_blocks * n_regulators**2)
-    searched += rounds * n_targets * (n_regulators + 40) * 400
-    searched += (
-        n_targets * n_samples * (2 * n_regulators * (anchors + 4) + 14_000 + 60 * (subsamples + anchors))
+def _report_fit(expression: Expression, fit: dict[str, float]) -> None:
+    figures = (
+        f"{fit['edges']:,} known edges join a regulator to a target. Held out, they are found again with an "
+        f"AUROC of {fit['auroc']:.2f} ({fit['auroc_without']:.2f} without the others; chance gives 0.5)"
     )
-    seconds = (before + searched / cores + 15_000 * n_pairs) / product_rate()
-
-    block = -(-n_targets // n_blocks)
-    shared = 4 * (n_regulators * (8 * n_samples + n_regulators + 3 * rounds) + 3 * panel * n_samples)
-    shared += 8 * subsamples * n_samples // PARTS
-    working = 4 * cores * (n_regulators**2 + block * (20 * n_samples + 12 * n_regulators))
-    memory = resident_bytes(expression) + shared + max(working + 18 * n_pairs, 48 * n_pairs)
-    return Estimate(f"Ranking {n_pairs:,} edges on {n_samples:,} samples", seconds, memory, cores)
+    if fit["trust"]:
+        expression.notes.tell(f"{figures}, so they get {fit['trust']:.0%} trust.")
+    else:
+        expression.notes.warn(f"{figures}. That could be chance, so they are marked but change no weight.")

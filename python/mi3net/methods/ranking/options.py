@@ -15,6 +15,8 @@ class RankingOptions(common.JobOptions, total=False):
     targets: common.Targets
     # Those who rank edges want the regulators of lineages too, so cells are not split into states.
     cell_states: Annotated[Literal["auto"] | int, Option(common.CELL_STATES, default=0, at_least=0)]  # type: ignore[misc]
+    known: Annotated[object, Option(kind="object")]
+    known_columns: Annotated[common.Names, Option(kind="columns", recorded=False)]
     rounds: Annotated[int | None, Option(at_least=1, at_most=100_000)]
 
 
@@ -23,6 +25,8 @@ class RankingSettings(JobSettings):
     declared = RankingOptions
 
     unit: str = "share"
+    # A data frame of edges. The job replaces it by those that it uses, as lists that any format can store.
+    known: object
     rounds: int | None
 
     @property

@@ -1,4 +1,8 @@
-"""Genes as the ranking sees them, and the broad factors that many of them share."""
+"""Genes as the ranking sees them, and the broad factors that many of them share.
+
+A gene's *profile* is its row of normal scores, with extreme samples kept extreme and the design's effects
+removed. It has variance 1, or is all zeros if the design explains the gene in full.
+"""
 
 from dataclasses import dataclass
 
@@ -6,33 +10,32 @@ import numpy as np
 from scipy.linalg import eigh
 
 from ...data.expression import Expression
-from ...estimators.transforms import standardize, transformed, without_covariates
+from ...estimators.transforms import reshape, standardize
 
-# What a value has between these numbers of standard deviations is added to its normal score.
+# What a value has between these numbers of standard deviations is added to its normal score. Ranks alone
+# would erase a knock-out, and the upper bound keeps one wild value from becoming the whole profile.
 EXTREME_FROM, EXTREME_TO = 2, 6
-MOST_FACTORS = 256
+# Genes are compared with each other on this many principal components. More cost time and gained nothing.
+COMPONENTS = 256
+# A row whose variance is below this, where it was 1 before a projection, holds only rounding error.
+_NOTHING_LEFT = 1e-10
 
 
 def profiles(expression: Expression, genes: np.ndarray) -> np.ndarray:
-    """Normal scores in which extreme samples, such as knock-outs, stay extreme. Rows have variance 1 or 0."""
+    """The profiles of some genes, as float32 rows."""
     pieces = []
     for values in expression.blocks(genes):
-        extreme = np.clip(standardize(values), -EXTREME_TO, EXTREME_TO)
-        extreme -= np.clip(extreme, -EXTREME_FROM, EXTREME_FROM)
-        scores = standardize(transformed(values, "normal") + extreme)
-        pieces.append(without_covariates(scores, expression.design).astype(np.float32))
+        scores = np.clip(standardize(values).astype(np.float32), -EXTREME_TO, EXTREME_TO)
+        scores -= np.clip(scores, -EXTREME_FROM, EXTREME_FROM)
+        scores += unit_variance(centred(reshape(values, "normal").astype(np.float32)))
+        pieces.append(unit_variance(expression.design.remove(scores)))
     return np.concatenate(pieces)
 
 
-def detection(expression: Expression) -> np.ndarray:
-    """For each gene, the share of samples that lie above its lowest value."""
+def samples_detecting(expression: Expression) -> np.ndarray:
+    """For each gene, the number of samples that lie above its lowest value."""
     blocks = expression.blocks(np.arange(len(expression.genes)))
-    return np.concatenate([(block > block.min(axis=1, keepdims=True)).mean(axis=1) for block in blocks])
-
-
-def unit_length(rows: np.ndarray) -> np.ndarray:
-    """Each row over its length. A row of zeros stays so."""
-    return rows / np.sqrt(np.maximum(inner(rows, rows), 1e-12))[:, None]
+    return np.concatenate([(block > block.min(axis=1, keepdims=True)).sum(axis=1) for block in blocks])
 
 
 def inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -40,34 +43,55 @@ def inner(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, others)
 
 
+def centred(rows: np.ndarray) -> np.ndarray:
+    return rows - rows.mean(axis=1, keepdims=True)
+
+
+def unit_length(rows: np.ndarray) -> np.ndarray:
+    """Each row over its length. A row of zeros stays so."""
+    return rows / np.sqrt(np.maximum(inner(rows, rows), 1e-12))[:, None]
+
+
+def unit_variance(rows: np.ndarray) -> np.ndarray:
+    """Each centred row over its standard deviation. A row of mere rounding error becomes zeros."""
+    variances = inner(rows, rows) / (rows.shape[1] - 1)
+    return rows / np.sqrt(np.where(variances > _NOTHING_LEFT, variances, np.inf))[:, None]
+
+
 def panel_size(n_genes: int, n_samples: int) -> int:
-    """How many genes the factors are estimated from."""
+    """How many genes the factors are estimated from: as many as fit in 32 MB, but at least 1,024."""
     return min(n_genes, max(1024, (1 << 23) // n_samples))
 
 
 @dataclass(frozen=True)
 class Factors:
-    """The principal components that are stronger than any among independent genes."""
+    """The leading principal components. A *broad factor* is one that is stronger than noise can be."""
 
-    axes: np.ndarray  # factors by samples, orthonormal
-    excess: np.ndarray  # the part of each factor's amplitude that is above noise
-    share: float  # of all variance, what is above noise
+    # Components by samples, orthonormal, the strongest first.
+    axes: np.ndarray
+    # For each broad factor, the part of its amplitude that lies above noise.
+    excess: np.ndarray
+    # The part of all variance that lies above noise.
+    share: float
 
     @classmethod
     def of(cls, panel: np.ndarray, freedom: int) -> "Factors":
-        """``freedom`` is the number of samples, less one and less the covariates."""
+        """``panel`` holds profiles, each with ``freedom`` degrees of freedom."""
         rows = unit_length(panel)
-        wide = len(rows) < rows.shape[1]
-        variances, vectors = eigh(rows @ rows.T if wide else rows.T @ rows, driver="evd")
-        noise = (1 + (len(rows) / freedom) ** 0.5) ** 2  # the Marchenko-Pastur edge
-        strong = np.flatnonzero(variances > noise)[-MOST_FACTORS:]
-        variances, axes = variances[strong], vectors.T[strong]
+        few_genes = len(rows) < rows.shape[1]
+        variances, vectors = eigh(rows @ rows.T if few_genes else rows.T @ rows, driver="evd")
+        leading = np.flatnonzero(variances > 1e-4)[::-1][:COMPONENTS]
+        variances, axes = variances[leading], vectors.T[leading]
+        # Independent genes give no component past the Marchenko-Pastur edge, (1 + sqrt(genes / freedom))^2.
+        noise = (1 + (len(rows) / freedom) ** 0.5) ** 2
+        broad = variances[variances > noise]
         return cls(
-            axes=unit_length(axes @ rows) if wide else axes,
-            excess=1 - np.sqrt(noise / variances),
-            share=float((variances - noise).sum() / len(rows)),
+            axes=unit_length(axes @ rows) if few_genes else axes,
+            excess=1 - np.sqrt(noise / broad),
+            share=float((broad - noise).sum() / len(rows)),
         )
 
     def damped(self, rows: np.ndarray) -> np.ndarray:
-        """Rows of length 1, with every factor brought down to the level of noise."""
-        return unit_length(rows - (rows @ self.axes.T * self.excess) @ self.axes)
+        """Rows of length 1, with every broad factor brought down to the level of noise."""
+        broad = self.axes[: len(self.excess)]
+        return unit_length(rows - (rows @ broad.T * self.excess) @ broad)

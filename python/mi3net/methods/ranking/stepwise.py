@@ -1,4 +1,9 @@
-"""Greedy choice of a target's regulators, repeated on subsamples and with random handicaps."""
+"""Greedy choice of a target's regulators, repeated on subsamples and with random handicaps.
+
+A *search* chooses regulators one after another. Each gets as *credit* its Gaussian conditional mutual
+information with the target, given those before it: log(variance left before / variance left after) / 2.
+Conditioning removes indirect edges, and the randomness lets close rivals share the credit.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,10 +14,13 @@ from ... import interrupt
 from ...estimators.jit import jit_fast
 from .profiles import inner
 
+# The regulators that one search chooses.
 STEPS = 5
 # Variance added to every gene. It bounds the information, so copies and constants need no special case.
 NOISE = 0.05
+# A search sees one of this many parts of the samples.
 PARTS = 3
+# A *handicap*, between this and 1, multiplies a regulator's partial correlation while a search chooses.
 LEAST_HANDICAP = 0.3
 
 
@@ -49,6 +57,7 @@ def select(
                 handicap[gene] = handicaps[search, gene] * np.float32(allowed[target, gene])
             left = own[target] + noise
             for step in range(STEPS):
+                # Choose the regulator that explains most of what is left: covariance^2 / variance.
                 for gene in range(count):
                     merit[gene] = (
                         covariance[gene] * covariance[gene] * handicap[gene] / max(variance[gene], noise)
@@ -67,6 +76,7 @@ def select(
                 signed[target, best] += math.copysign(information, effect)
                 if step == STEPS - 1:
                     break
+                # Condition all covariances on the chosen regulator, by one more row of a Cholesky factor.
                 left, handicap[best] = after, 0
                 for gene in range(count):
                     cholesky[step, gene] = gram[best, gene] * scale
@@ -80,9 +90,17 @@ def select(
                     variance[gene] -= cholesky[step, gene] * cholesky[step, gene]
 
 
+def heaviest(weights: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's largest weights, in falling order."""
+    count = min(count, weights.shape[1])
+    columns = np.argpartition(weights, -count, axis=1)[:, -count:]
+    order = np.argsort(-np.take_along_axis(weights, columns, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(columns, order, axis=1)
+
+
 def subsample_count(rounds: int, n_samples: int) -> int:
     """Subsamples of many samples are much alike, so there several searches share one."""
-    return min(rounds, PARTS * max(4, 12_000 // n_samples))
+    return min(rounds, PARTS * max(4, 6_000 // n_samples))
 
 
 @dataclass(frozen=True)

@@ -1,71 +1,96 @@
-"""From information to weights that compare across targets. Matrices are targets by regulators."""
+"""From evidence to weights that compare across targets. Matrices are targets by regulators.
+
+A weight mixes two views. The searches' *shares* tell direct edges from indirect ones, but under broad factors
+they favour any regulator that marks a factor. The *contrast* of the damped correlations sees past them.
+"""
 
 import math
 
 import numpy as np
+from scipy import sparse
 
 from .stepwise import PARTS
 
-# Bounds on the part of all weight that comes from the damped data. The lower one breaks ties.
-LEAST_MIX, MOST_MIX = 0.01, 2 / 3
-HUB_POWER = 2
-CONTRAST_POWER = 1.5
+# The contrast has at least this part of all weight, which orders the edges that no search chose.
+LEAST_MIX = 0.01
+# How strongly shares move to regulators that have large shares of other targets too.
+HUB_POWER = 1.5
 # Nats. However many samples there are, a target with far less information than this weighs little.
 SLIGHT = 0.02
+# Genes that fewer samples detect are discounted in proportion.
 ENOUGH_SAMPLES = 30
-# Shrinks the trend with detection where few regulators, or very similar ones, would decide it.
-_TREND_RIDGE = 0.25
+# Added to both counts of a regulator's detection rate, lest ties in a small study look like sparsity.
+DETECTION_PRIOR = 100
 _TINY = 1e-30
 
 
 def edge_weights(
     credit: np.ndarray,
-    specific: np.ndarray,
-    detected: tuple[np.ndarray, np.ndarray],
+    damped: np.ndarray,
+    sharing: sparse.csr_array,
+    detecting: tuple[np.ndarray, np.ndarray],
     factor_share: float,
     n_samples: int,
 ) -> np.ndarray:
-    """The matrices are overwritten. ``detected`` is the share of samples for each target and regulator."""
-    mix = min(max(factor_share, LEAST_MIX), MOST_MIX)
-    # About what one step of a search finds in noise. Without it, every target would weigh the same.
+    """weight = (1 - m) shares + m contrast, where both have the same sum and m is the factors' share.
+
+    ``credit`` and the squared correlations in ``damped`` are overwritten. ``detecting`` counts the samples
+    that detect each target and each regulator.
+    """
+    views = [_shares(credit, detecting[1], n_samples), _contrast(damped)]
+    for view in views:
+        view *= reliability(detecting[0], n_samples)[:, None]
+        view *= reliability(detecting[1], n_samples)
+    shares, contrast = (sharing @ view for view in views)
+    _favour_hubs(shares)
+    mix = max(factor_share, LEAST_MIX)
+    contrast *= mix * shares.sum() / max(contrast.sum(), _TINY)
+    shares *= 1 - mix
+    shares += contrast
+    return shares
+
+
+def reliability(detecting: np.ndarray, n_samples: int) -> np.ndarray:
+    """From 0 to 1. Two genes that are each seen in one cell, the same one, correlate perfectly on nothing."""
+    return np.minimum(detecting / min(ENOUGH_SAMPLES, n_samples / 2), 1).astype(np.float32)
+
+
+def _shares(credit: np.ndarray, detecting: np.ndarray, n_samples: int) -> np.ndarray:
+    """share = c / (the target's sum of c + chance), with c = credit / sqrt(the regulator's detection rate).
+
+    A regulator that few cells detect is measured with more noise, and so explains less of its true targets.
+    Chance is about what one step of a search finds in noise. Without it, every target would weigh the same.
+    """
+    credit /= np.sqrt((detecting + DETECTION_PRIOR) / (n_samples + DETECTION_PRIOR))
     chance = math.log(1 + credit.shape[1]) * PARTS / n_samples
-    over_chance = credit / chance
     credit /= credit.sum(axis=1, keepdims=True) + max(chance, SLIGHT)
-    _contrast(specific)
-    # Two genes that are each seen in one cell, the same one, correlate perfectly on no evidence.
-    rows, columns = (np.minimum(share * max(n_samples / ENOUGH_SAMPLES, 2), 1) for share in detected)
-    for matrix in (credit, specific):
-        matrix *= rows[:, None]
-        matrix *= columns
-    # Under broad factors a hub is often a mere marker of one, so the prior fades as the factors grow.
-    _favour_hubs(credit, over_chance, detected[1], HUB_POWER * (1 - mix / MOST_MIX))
-    specific *= mix * credit.sum() / max(specific.sum(), _TINY)
-    credit *= 1 - mix
-    return np.add(credit, specific, dtype=np.float64)
+    return credit
 
 
-def _contrast(information: np.ndarray) -> None:
-    """Hold each pair against what its two genes share with others, and stress what stands out."""
-    of_targets, of_regulators = information.mean(axis=1, keepdims=True), information.mean(axis=0)
-    information /= np.sqrt(of_targets + _TINY)
-    information /= np.sqrt(of_regulators + _TINY)
-    information **= CONTRAST_POWER
+def _contrast(squares: np.ndarray) -> np.ndarray:
+    """contrast = r^4 / (the target's mean r^2 times the regulator's): how far a pair stands out for both."""
+    of_targets, of_regulators = squares.mean(axis=1, keepdims=True), squares.mean(axis=0)
+    squares /= np.sqrt(of_targets + _TINY)
+    squares /= np.sqrt(of_regulators + _TINY)
+    return np.square(squares, out=squares)
 
 
-def _favour_hubs(shares: np.ndarray, over_chance: np.ndarray, detected: np.ndarray, power: float) -> None:
-    """Within each target, move shares to the regulators that also explain others."""
-    totals = shares.sum(axis=1)
-    reach = np.linalg.norm(shares, axis=0)
-    log_reach = np.log(reach + reach.mean() + _TINY, dtype=float)
-    log_reach -= log_reach.mean()
-    # A regulator that is detected in more cells explains more of every gene, hub or not.
-    spread = detected - detected.mean()
-    advantage = spread * max(spread @ log_reach, 0) / (spread @ spread + _TREND_RIDGE)
-    # The prior must not push credit that is far beyond chance down among the noise.
-    kept = shares * over_chance / (over_chance + 1)
-    shares *= np.exp(power * (log_reach - advantage))
-    shares *= (totals / np.maximum(shares.sum(axis=1), _TINY))[:, None]
-    np.maximum(shares, kept, out=shares)
-    # Make up for poor detection, but only on clear evidence, or the noise of rare genes would rise too.
-    lack = np.expm1(advantage.max() - advantage).astype(shares.dtype)
-    shares *= 1 + lack * (1 - 1 / (over_chance**2 + 1))
+def _favour_hubs(shares: np.ndarray) -> None:
+    """Multiply by (1 + the regulator's shares of other targets / m)^HUB_POWER, and restore each target's sum.
+
+    A few regulators have most of the targets, so between two close rivals the hub is the better guess. Here m
+    is the mean total of a regulator, but at least one whole target, or the least excess would make a hub.
+    """
+    of_targets, of_regulators = shares.sum(axis=1), shares.sum(axis=0)
+    hubness = 1 + (of_regulators - shares) / max(of_regulators.mean(), 1)
+    shares *= np.power(hubness, HUB_POWER, out=hubness)
+    shares *= (of_targets / np.maximum(shares.sum(axis=1), _TINY))[:, None]
+
+
+def confirmed_share(weights: np.ndarray, confirmed: np.ndarray) -> float:
+    """How far other evidence, from 0 to 1, bears out the heavy edges: its mean, weighted by weight^2.
+
+    It is at least 5%, so that expression always keeps a say.
+    """
+    squares = np.square(weights)
+    return max(float(np.vdot(squares, confirmed) / max(squares.sum(), _TINY)), 0.05)
