@@ -69,7 +69,7 @@ class RankingJob(Job[RankingSettings, Network]):
 
         # Weights from expression alone.
         found = Evidence(*runner.gather(_RANKING, (expression, plan), self._blocks))
-        blank_regulators = ~plan.terms.linear.any(axis=1)
+        blank_regulators = np.ptp(plan.terms.linear, axis=1) == 0
         _report_blank(expression, found.blank, blank_regulators)
         seen = samples_detecting(expression)
         detecting = seen[expression.targets], seen[expression.regulators]

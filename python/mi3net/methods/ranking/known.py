@@ -34,14 +34,13 @@ def usable_edges(table: pd.DataFrame, expression: Expression) -> pd.DataFrame:
         raise InputError("known holds no edge. A row with a weight of 0, or a q_value above 0.05, is none.")
     table = fitted_edges(table, regulators, targets, "known", expression.notes.tell)
     table = table[["weight", "sign"]].assign(**{end: as_text(table[end]) for end in ("source", "target")})
-    for end in ("source", "target"):
-        # A collection always names genes that the data lack, so only a total miss is reported, as an error.
-        unmatched_genes(f"the {end}s of known", table[end].unique(), genes, expression.sample_table.index)
-
     edges = table[table["source"].isin(regulators) & table["target"].isin(targets)]
     source, target = (expression.identity[genes.get_indexer(edges[end])] for end in ("source", "target"))
     edges = edges[source != target].groupby(["source", "target"]).agg({"weight": "max", "sign": "sum"})
     if edges.empty:
+        for end in ("source", "target"):  # This raises an error of its own if the names are of another kind.
+            names, samples = table[end].unique(), expression.sample_table.index
+            unmatched_genes(f"the {end}s of known", names, genes, samples, pd.DataFrame(index=genes))
         raise InputError(
             f"None of the {len(table):,} edges in known leads from a regulator to a target of this run. "
             f"Its sources are {examples(table['source'].unique())}, and the regulators "
