@@ -1,7 +1,7 @@
 #' Rank all regulator-target edges
 #'
-#' Gives every edge from a regulator to a target a weight, from conditional
-#' mutual information, and a sign.
+#' Gives every edge from a regulator to a target a weight, a sign and a
+#' q-value. Known edges and labelled perturbations improve the ranking.
 #'
 #' @inheritParams searchPairs
 #' @eval .optionDocs("rank_edges", except = "client")
@@ -21,6 +21,7 @@ rankEdges <- function(data, regulators = NULL, targets = NULL,
                       mostVariable = NULL, genes = NULL, sheet = NULL,
                       normalize = NULL, cellStates = NULL, donor = NULL,
                       perturbed = NULL, mergeReplicates = NULL,
-                      dropBroken = NULL) {
+                      dropBroken = NULL, known = NULL, knownColumns = NULL) {
+    known <- .asTable(known)
     .method("rank_edges", data, groupby, .arguments(c("data", "groupby")))
 }

@@ -23,7 +23,7 @@ DATA = click.Path(path_type=Path)
 
 _ALIASES = {"client": ["--scheduler"], "rng": ["--seed"]}
 _GENE_LISTS = ("regulators", "targets")
-_TABLES = ("sample_table", "probe_map")
+_TABLES = ("sample_table", "probe_map", "known")
 _SELECTIONS = ("samples", "keep_genes")
 _METAVARS = (
     dict.fromkeys(_GENE_LISTS + _TABLES, "FILE")

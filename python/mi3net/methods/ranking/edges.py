@@ -25,5 +25,8 @@ def edge_table(
     }
     target *= len(sources)
     target += source
+    del source
+    # As float64, the numbers come back exactly from a text file.
     values = {name: matrix.take(target) for name, matrix in columns.items()}
-    return pd.DataFrame(table | values | {"weight": values["weight"].astype(float)}, copy=False)
+    wide = {name: column.astype(float) for name, column in values.items() if column.dtype.kind == "f"}
+    return pd.DataFrame(table | values | wide, copy=False)
