@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
-from mi3net import evaluate, rank_edges
+from mi3net import cmi2ni, evaluate, rank_edges
 from mi3net.methods.perturbations import Perturbations
 from reference.preparation import prepared
 from reference.ranking import assert_same, edge, noise, pairs
@@ -84,6 +84,27 @@ def test_labels_that_test_no_regulator_change_nothing(labels):
 def test_gene_order_does_not_matter():
     data, options = experiment([""] * 30 + ["g000", "g001,g002"] * 3)
     assert_same(*(rank_edges(genes, rounds=12, **options) for genes in (data, data.iloc[:, ::-1])))
+
+
+@pytest.mark.parametrize("regulators", [None, ["g000", "g001", "g002", "g003", "g004"]])
+def test_cmi2ni_orients_the_edges_that_a_perturbation_tests(regulators):
+    chain = [("g002", "g000", 1.0), ("g000", "g001", 1.0), ("g003", "g004", 1.0)]
+    data, options = experiment([""] * 300 + ["g000", "g002"] * 10, chain, shift=-3.0)
+    net = cmi2ni(data, regulators=regulators, **options)
+    assert net.directed
+    assert dict(zip(pairs(net.edges), net.edges["oriented"], strict=True)) == {
+        ("g002", "g000"): True,
+        ("g000", "g001"): True,
+        ("g003", "g004"): False,
+        ("g004", "g003"): False,
+    }
+
+
+def test_cmi2ni_leaves_a_feedback_loop_unoriented():
+    data, options = experiment([""] * 300 + ["g000", "g001"] * 20, CHAIN[:1])
+    data.loc[options["sample_table"]["guide"] == "g001", "g000"] -= 3
+    edges = cmi2ni(data, **options).edges
+    assert sorted(pairs(edges[~edges["oriented"]])) == [("g000", "g001"), ("g001", "g000")]
 
 
 def test_accuracy_on_dream4(shared):

@@ -20,8 +20,9 @@ class DirectNetwork(Network):
     Attributes
     ----------
     edges
-        ``sign`` is that of the correlation. ``oriented`` is true where only the source is a regulator; in a
-        directed network an edge between two regulators stands both ways. With subsamples, also ``support``.
+        ``sign`` is that of the correlation. ``oriented`` is true where only the source is a regulator, or
+        only its perturbation moves the other gene. In a directed network any other edge stands both ways.
+        With subsamples, also ``support``.
     threshold
         The threshold that was used, in ``unit``.
     order

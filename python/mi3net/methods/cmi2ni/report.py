@@ -8,9 +8,11 @@ from ...estimators.gaussian import mutual_information
 from ...estimators.transforms import NATS_PER
 from ...execution.runner import spans
 from ...results.direct import KEPT, NOT_TESTED, DirectNetwork
+from ..perturbations import Perturbations
 from .marginal import Associations
 from .options import Cmi2niSettings
 from .orders import Pruning
+from .orientation import directions
 from .rules import PAPER_THRESHOLD, Rules
 
 # A network is very dense with this many edges per gene, or with a fifth of that and a tenth of all pairs.
@@ -19,7 +21,8 @@ _DENSE_EDGES_PER_GENE = 50
 
 def _edge_table(
     expression: Expression, start: Associations, pruning: Pruning, per_unit: float, support: np.ndarray | None
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, bool]:
+    """The edges, and whether they are directed. If they are, one without a direction stands both ways."""
     edges = np.flatnonzero(pruning.kept)
     sources, targets = expression.regulators[start.sources[edges]], start.targets[edges]
     columns = {
@@ -28,13 +31,22 @@ def _edge_table(
         "oriented": start.graph.numbers[targets] < 0,
     } | ({} if support is None else {"support": support})
     rows = np.arange(len(edges))
-    if len(expression.regulators) < len(expression.genes):
+    directed = len(expression.regulators) < len(expression.genes)
+    if (perturbations := Perturbations.of(expression)) is not None:
+        directed, undecided = True, rows[~columns["oriented"]]
+        found = directions(expression, perturbations, sources[undecided], targets[undecided])
+        columns["oriented"][undecided], turned = found != 0, undecided[found < 0]
+        sources[turned], targets[turned] = targets[turned], sources[turned]
+        expression.notes.tell(
+            f"Perturbations orient {np.count_nonzero(found):,} of {len(found):,} edges between regulators."
+        )
+    if directed:
         both = rows[~columns["oriented"]]
         rows = np.concatenate([rows, both])
         sources, targets = np.concatenate([sources, targets[both]]), np.concatenate([targets, sources[both]])
     order = np.lexsort((targets, sources, -columns["weight"][rows]))
     names = {"source": expression.genes[sources[order]], "target": expression.genes[targets[order]]}
-    return pd.DataFrame(names | {name: values[rows[order]] for name, values in columns.items()})
+    return pd.DataFrame(names | {name: values[rows[order]] for name, values in columns.items()}), directed
 
 
 def _all_pairs(
@@ -139,7 +151,7 @@ def labelled_network(
 ) -> DirectNetwork:
     """This uses up ``start``: the result takes over its largest array."""
     per_unit, genes = NATS_PER[settings.unit], expression.genes
-    edges = _edge_table(expression, start, pruning, per_unit, support)
+    edges, directed = _edge_table(expression, start, pruning, per_unit, support)
     strengths, removed_at = _all_pairs(expression, start, pruning, per_unit)
     labels = genes[expression.regulators].rename("source"), genes.rename("target")
     threshold = start.threshold / per_unit if settings.threshold is None else settings.threshold
@@ -148,7 +160,7 @@ def labelled_network(
         n_samples=expression.n_samples,
         edges=edges,
         strengths=pd.DataFrame(strengths, *labels, copy=False),
-        directed=len(expression.regulators) < len(genes),
+        directed=directed,
         threshold=threshold,
         order=pruning.order,
         stopped=stopped,
