@@ -1,7 +1,13 @@
 """The conditional tests of one order, in float64.
 
-Sets are visited as a tree. Each step down takes one gene out of all later candidates, as a step of
-Cholesky's method does, so the last gene of a set costs a few vectorised operations at any order.
+A test of the edge between X and Y given a set Z needs a = var(X | Z), b = var(Y | Z) and c = cov(X, Y | Z),
+from which ``gaussian.excess`` follows. Adding one gene G to the set changes every covariance in the same way:
+
+    cov(U, V | Z, G) = cov(U, V | Z) - cov(U, G | Z) cov(V, G | Z) / var(G | Z)
+
+That is one *step* of Cholesky's method. The *candidates* are the edge's common neighbours, and their sets are
+visited as a tree in which a node at *depth* d has chosen d of them. Each step down is applied to all later
+candidates at once, so the last gene of a set costs a few vectorised operations at any order.
 """
 
 import math
@@ -18,17 +24,42 @@ COMBINE = {"min": MIN, "max": MAX, "gmean": GMEAN}
 # Correlations closer than this are equal, as those of exact duplicates are but for rounding.
 _TIE = 1e-9
 
-# Rows of the work array, which is depths by these by candidates. Each is given the genes chosen so far:
-# covariances with the edge's ends, variance, 0 if the set would hold a copy of an end (else 1), and
-# the part of each candidate that the gene chosen at this depth explains.
+# The work array is depths by these five rows by candidates. Given the genes chosen so far, the rows hold a
+# candidate's covariances with X and with Y, and its variance; 1 if its set is judged by CMI2 and 0 if by CMI;
+# and its *loading*, which is its covariance with the gene G chosen at this depth over G's standard deviation.
 _WITH_X, _WITH_Y, _VARIANCE, _INCLUSIVE, _LOADING = range(5)
+# The columns of ``ends``, which has a row for each depth.
 _A, _B, _C = range(3)
 
+# One over G's standard deviation, the loadings of X and Y, and G's entry in the row ``_INCLUSIVE``.
 Step = tuple[float, float, float, float]
 _NO_STEP = (0.0, 0.0, 0.0, 1.0)
 
 # The innermost loop runs on to a multiple of this, since a scalar remainder costs more than the padding.
 _LANES = 8
+
+
+@jit
+def _may_explain(with_x: float, with_y: float, r: float, near_copy: float) -> bool:
+    """Whether a gene with these correlations to X and Y may be conditioned on. ``r`` is theirs with each other.
+
+    Two near copies would each explain the other's edges, and both lose them. So a copy of one end may stand in
+    for it only if it is the closer of the two to the other end.
+    """
+    copies_x, copies_y, limit = abs(with_x) >= near_copy, abs(with_y) >= near_copy, abs(r) + _TIE
+    return not ((copies_x & (abs(with_y) <= limit)) | (copies_y & (abs(with_x) <= limit)))
+
+
+@jit
+def _by_cmi2(with_x: float, with_y: float, inclusive: bool, near_copy: float) -> bool:
+    """CMI2 grows without bound as a set comes to determine an end, so a set with a copy is judged by CMI."""
+    return inclusive & (max(abs(with_x), abs(with_y)) < near_copy)
+
+
+@jit_fast
+def _covariance_given_one(with_x: float, with_y: float, r: float) -> float:
+    """Compiled apart, so that this difference of near equals is rounded only once, as it is in ``_finish``."""
+    return r - with_x * with_y
 
 
 @jit
@@ -43,30 +74,22 @@ def _start(
     near_copy: float,
     work: np.ndarray,
 ) -> int:
-    """Fill depth 0 from the first ``count`` genes, less the copies that may not explain this edge."""
+    """Fill depth 0 from the first ``count`` genes, and return how many of them may explain the edge."""
     kept = np.uint64(0)
     for place in range(count):
         gene = genes[place]
         with_x, with_y = correlation[x, np.uint64(gene)], correlation[y, np.uint64(gene)]
-        flag = 1.0 if inclusive else 0.0
-        if max(abs(with_x), abs(with_y)) >= near_copy:
-            # Only the twin that is closer to the other end stands in for its copy, so one of them keeps the
-            # edge. CMI2 would grow without bound, so such a set is judged by CMI.
-            if abs(with_x) >= near_copy and abs(with_y) <= abs(r) + _TIE:
-                continue
-            if abs(with_y) >= near_copy and abs(with_x) <= abs(r) + _TIE:
-                continue
-            flag = 0.0
-        genes[kept] = gene
-        work[0, _WITH_X, kept], work[0, _WITH_Y, kept] = with_x, with_y
-        work[0, _VARIANCE, kept], work[0, _INCLUSIVE, kept] = 1.0, flag
-        kept += np.uint64(1)
+        if _may_explain(with_x, with_y, r, near_copy):
+            genes[kept] = gene
+            work[0, _WITH_X, kept], work[0, _WITH_Y, kept], work[0, _VARIANCE, kept] = with_x, with_y, 1.0
+            work[0, _INCLUSIVE, kept] = _by_cmi2(with_x, with_y, inclusive, near_copy)
+            kept += np.uint64(1)
     return int(np.int64(kept))
 
 
 @jit
 def _inverse(variance: float) -> float:
-    """A gene that those before it determine adds nothing to a set."""
+    """One over a variance, or 0 for a gene that those before it determine, which adds nothing to a set."""
     return 1 / variance if variance > SINGULAR else 0.0
 
 
@@ -92,7 +115,7 @@ def _gather(
 
 @jit
 def _step(work: np.ndarray, ends: np.ndarray, depth: int, chosen: int) -> Step:
-    """Condition the edge's ends on one more candidate, and return what it takes from the others."""
+    """Condition the edge's ends on one more candidate, and return the step for the later candidates."""
     scale = math.sqrt(_inverse(work[depth, _VARIANCE, chosen]))
     x, y = work[depth, _WITH_X, chosen] * scale, work[depth, _WITH_Y, chosen] * scale
     ends[depth + 1, _A] = ends[depth, _A] - x * x
@@ -117,7 +140,7 @@ def _after(work: np.ndarray, depth: int, place: np.uint64, step: Step) -> tuple[
 
 @jit
 def _descend(work: np.ndarray, depth: int, step: Step, first: int, count: int) -> None:
-    """Fill the next depth."""
+    """Fill the next depth, for the candidates from ``first`` on."""
     below = depth + 1
     for place in range(np.uint64(first), np.uint64(count)):
         (
@@ -141,7 +164,10 @@ def _finish(
     best: float,
     values: np.ndarray,
 ) -> bool:
-    """Take the last step and complete the set with each candidate. True if a value is under ``best``."""
+    """Take the last step, and complete the set with each candidate in turn.
+
+    ``values`` gets each excess times ``sign``, so that lower is better. Returns whether one is under ``best``.
+    """
     a, b, c = given
     better = False
     for place in range(np.uint64(first), np.uint64(count + (first - count) % _LANES)):
@@ -177,7 +203,8 @@ def judge(
 ) -> None:
     """Fill ``excesses`` and ``deciding`` for each edge that has a usable set of ``len(path)`` genes.
 
-    An edge whose excess is under ``remove_under`` leaves ``bits`` at once.
+    An edge whose excess is under ``remove_under`` leaves ``bits`` at once. ``shortlists`` and ``lengths`` are
+    those of ``screen.shortlist``. ``path`` holds the candidate that is chosen at each depth.
     """
     last = len(path) - 1
     sign = -1.0 if combine == MAX else 1.0
@@ -194,11 +221,23 @@ def judge(
         if count < 0:
             count = list_common(bits, x, y, genes)
         r = correlation[y, source]
-        count = _start(correlation, x, y, r, genes, count, inclusive, near_copy, work)
-        ends[0, _A], ends[0, _B], ends[0, _C] = 1.0, 1.0, r
         best, logarithms, tests = math.inf, 0.0, 0
         depth, place, step = np.int64(0), np.int64(0), _NO_STEP
+        if last == 0 and combine != GMEAN:
+            # Sets of one gene need no tree. Setting one up would take longer than the tests of a shortlist.
+            for listed in range(count):
+                gene = genes[listed]
+                u, v = correlation[x, np.uint64(gene)], correlation[y, np.uint64(gene)]
+                a, b, c = 1 - u * u, 1 - v * v, _covariance_given_one(u, v, r)
+                value = sign * excess(a, b, c, _by_cmi2(u, v, inclusive, near_copy))
+                if value < best and _may_explain(u, v, r, near_copy):
+                    best, deciding[edge, 0] = value, gene
+            depth = np.int64(-1)
+        else:
+            count = _start(correlation, x, y, r, genes, count, inclusive, near_copy, work)
+            ends[0, _A], ends[0, _B], ends[0, _C] = 1.0, 1.0, r
         while depth >= 0:
+            # Go down if enough candidates are left to complete a set, else finish any sets here and go up.
             if depth < last and place < count - (last - depth):
                 path[depth] = place
                 step = _step(work, ends, depth, place)

@@ -26,7 +26,10 @@ def has_bit(bits: np.ndarray, gene: int, regulator: int) -> bool:
 
 @jit
 def toggle(bits: np.ndarray, source: int, source_gene: int, target: int, target_number: int) -> None:
-    """Add an absent edge, or remove a present one. It has no branch, so Numba counts no references."""
+    """Add an absent edge, or remove a present one. ``target_number`` is -1 if the target is no regulator.
+
+    Then the second line changes no bit. A branch in its place would make Numba count references to ``bits``.
+    """
     bits[target, source >> 6] ^= np.uint64(1) << np.uint64(source & 63)
     bits[source_gene, target_number >> 6] ^= np.uint64(target_number >= 0) << np.uint64(target_number & 63)
 
@@ -42,11 +45,17 @@ def _toggle_all(
 
 @jit
 def _ones(word: np.uint64) -> np.uint64:
-    """The compiler turns this into the processor's population count."""
+    """The number of bits that are set. The compiler knows this idiom, and makes it one instruction."""
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
     word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
     return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+
+@jit
+def lowest_bit(word: np.uint64) -> np.int64:
+    """The place of the lowest bit that is set, which is the number of clear bits below it."""
+    return np.int64(_ones((word - np.uint64(1)) & ~word))
 
 
 @jit
@@ -68,10 +77,9 @@ def list_common(bits: np.ndarray, x: int, y: int, found: np.ndarray) -> int:
     for word in range(bits.shape[1]):
         both = bits[x, word] & bits[y, word]
         while both:
-            below = both - np.uint64(1)
-            found[count] = word * 64 + np.int64(_ones(below & ~both))
+            found[count] = word * 64 + lowest_bit(both)
             count += np.uint64(1)
-            both &= below
+            both &= both - np.uint64(1)
     return int(np.int64(count))
 
 
@@ -95,11 +103,11 @@ def _find_stale(
 
 @dataclass(frozen=True)
 class Graph:
-    """Never changed in place, so that workers can share it."""
+    """An undirected graph. It is never changed in place, so that workers can share it."""
 
-    bits: np.ndarray
-    regulators: np.ndarray
-    numbers: np.ndarray
+    bits: np.ndarray  # genes by words of 64 regulators
+    regulators: np.ndarray  # each regulator's number among the genes
+    numbers: np.ndarray  # each gene's number among the regulators, or -1
 
     @classmethod
     def of(cls, n_genes: int, regulators: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> Self:
@@ -107,6 +115,7 @@ class Graph:
         return cls(bits, regulators, regulator_numbers(regulators, n_genes)).toggled(sources, targets)
 
     def toggled(self, sources: np.ndarray, targets: np.ndarray) -> Self:
+        """A copy without those of these edges that it has, and with the others."""
         bits = self.bits.copy()
         _toggle_all(bits, self.regulators, self.numbers, sources, targets)
         return replace(self, bits=bits)
