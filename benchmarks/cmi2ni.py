@@ -1,6 +1,6 @@
 """Time and memory of cmi2ni: beside two PC skeletons, in tests a second, and on whole genomes.
 
-python benchmarks/cmi2ni.py [bnlearn] [causal-learn] [rates] [ecoli] [all] [--rscript PATH] [--genes 300]
+python benchmarks/cmi2ni.py [bnlearn] [causal-learn] [dense] [rates] [ecoli] [all] [--rscript PATH]
 
 The bnlearn part needs an R with bnlearn, and the all part one with Bioconductor's ALL package.
 """
@@ -12,9 +12,11 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from measure import DATA, report, timed, timed_command
 from public_data import dream5
@@ -103,6 +105,28 @@ def _rate(name: str, data: pd.DataFrame, order: int, **options: Any) -> None:
     )
 
 
+def dense(_: argparse.Namespace) -> None:
+    """3,000 genes under six strong factors, on 260 samples: order 1 alone, and the whole default call."""
+    rng = np.random.default_rng(1)
+    for name, loadings in (
+        ("of either sign", rng.normal(size=(6, 3000))),
+        ("positive", rng.random((6, 3000))),
+    ):
+        data = rng.normal(size=(260, 6)) @ loadings + rng.normal(size=(260, 3000))
+        for max_order in (1, None):
+            with warnings.catch_warnings(action="ignore", category=mi3net.Mi3netWarning):
+                run = timed(partial(mi3net.cmi2ni, data, max_order=max_order, progress=False), repeats=3)
+            tests = run.result.orders["tests"]
+            report(
+                f"six factors, loadings {name}, max_order {max_order}",
+                order_1_tests=float(tests[1]),
+                later_tests=float(tests[2:].sum()),
+                call_seconds=run.seconds,
+                call_cpu_seconds=run.cpu_seconds,
+                order_1_tests_a_second_of_the_call=tests[1] / run.seconds,
+            )
+
+
 def rates(_: argparse.Namespace) -> None:
     ecoli = dream5(3)
     _rate("E. coli, order 1", ecoli.expression, 1)
@@ -149,6 +173,7 @@ if __name__ == "__main__":
     parts = {
         "bnlearn": beside_bnlearn,
         "causal-learn": beside_causal_learn,
+        "dense": dense,
         "rates": rates,
         "ecoli": on_ecoli,
         "all": on_all,

@@ -5,7 +5,7 @@ Entropy is minus the mean log of the density at the samples, each sample's own k
     H = -mean_i log(sum_j exp(-|x_i - x_j|**2 / (2 h**2)) / (N (sqrt(2 pi) h)**d))
 
 for N samples of d genes and a width h. The kernel is the same in all directions, so it is a product of
-one-gene kernels. ``kernel_sums.py`` and ``byte_sums.py`` compute the sums over j.
+one-gene kernels. Three modules compute the sums over j: ``exact_sums``, ``float_sums`` and ``byte_sums``.
 """
 
 import math
@@ -19,7 +19,8 @@ from .. import interrupt
 from .base import FLOAT32_MARGIN, Estimator
 from .byte_products import HAS_INSTRUCTION
 from .byte_sums import MOST_SAMPLES, byte_log_sums, score_error
-from .kernel_sums import exact_log_sums, float_log_sums
+from .exact_sums import exact_log_sums
+from .float_sums import float_log_sums
 
 Bandwidth = str | float
 
@@ -82,7 +83,7 @@ class Kernel(Estimator):
 
     def tuple_flops(self, dimensions: int) -> float:
         """Measured. Single genes cost more, because no two of them share a kernel."""
-        return (45.0 if dimensions == 1 else 22.0) * self.n_samples * (self.n_samples + 100)
+        return (36.0 if dimensions == 1 else 17.0) * self.n_samples * (self.n_samples + 50)
 
     def _scaled(self, dimensions: int) -> np.ndarray:
         """Values whose kernel is 2**-(difference**2)."""

@@ -1,4 +1,4 @@
-"""Powers and logarithms that the compiler can vectorise, which calls to the C library would prevent.
+"""What vectorised loops need: aligned arrays, and powers and logarithms that make no call to the C library.
 
 A floating-point number is a mantissa times a whole power of 2. So a short polynomial covers one octave, and
 integer arithmetic on the exponent's bits does the rest.
@@ -11,51 +11,43 @@ import numpy as np
 from .jit import jit_fast
 
 _LN2 = math.log(2)
-# Taylor coefficients of 2**x. On [-1/2, 1/2] they are good to 1e-7 and 3e-13.
-_POWER_32 = tuple(np.float32(_LN2**k / math.factorial(k)) for k in range(7))
-_POWER_64 = tuple(_LN2**k / math.factorial(k) for k in range(11))
+# Taylor coefficients of 2**x. On [-1/2, 1/2] they are good to 1e-7.
+_POWER = tuple(np.float32(_LN2**k / math.factorial(k)) for k in range(7))
 # A shorter polynomial, fitted to that range with an error of 4e-6, for results that are rounded to bytes.
 _POWER_ROUGH = tuple(map(np.float32, (1, 0.6931247, 0.24023811, 0.05589932, 0.00959261)))
-# Numbers of this size have no bits left for a fraction. Adding one rounds, and leaves the whole number that
-# results in the lowest bits.
-_ROUNDER_32, _ROUNDER_64 = np.float32(1.5 * 2**23), np.float64(1.5 * 2**52)
-_ROUNDER_32_BITS, _ROUNDER_64_BITS = _ROUNDER_32.view(np.int32), _ROUNDER_64.view(np.int64)
+# A number of this size has no bits left for a fraction. Adding it rounds, with the result in the low bits.
+_ROUNDER = np.float32(1.5 * 2**23)
+_ROUNDER_BITS = _ROUNDER.view(np.int32)
 # Powers stop falling here, far below the rounding of a kernel sum, which is at least 1. A product of three is
 # then never a denormal number, which some processors are very slow with.
-_LAST_EXPONENT_32, _LAST_EXPONENT_64 = np.float32(40), 200.0
+_LAST_EXPONENT = np.float32(40)
 # log((1 + s) / (1 - s)) / s as a series in s**2, from the highest term down.
 _LOG_32 = tuple(np.float32(2 / k) for k in (9, 7, 5, 3, 1))
 _ROOT_HALF_BITS = np.float32(math.sqrt(0.5)).view(np.int32)
+_CACHE_LINE = 64
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """An array that starts on a cache line. A vector that straddles two lines takes twice as long to load."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 @jit_fast
 def half_power_32(exponent: np.float32, rough: bool) -> np.float32:
     """2**-exponent, as 2**fraction * 2**whole. The exponent must not be negative."""
-    exponent = min(exponent, _LAST_EXPONENT_32)
-    bits = np.float32(_ROUNDER_32 - exponent).view(np.int32)
-    x = -(exponent + np.float32(np.int32(bits - _ROUNDER_32_BITS)))
+    exponent = min(exponent, _LAST_EXPONENT)
+    bits = np.float32(_ROUNDER - exponent).view(np.int32)
+    x = -(exponent + np.float32(np.int32(bits - _ROUNDER_BITS)))
     if rough:
         c = _POWER_ROUGH
         series = c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * c[4])))
     else:
-        d = _POWER_32
+        d = _POWER
         series = d[0] + x * (d[1] + x * (d[2] + x * (d[3] + x * (d[4] + x * (d[5] + x * d[6])))))
     return np.int32(np.float32(series).view(np.int32) + np.int32(bits << 23)).view(np.float32)
-
-
-@jit_fast
-def half_power_64(exponent: float) -> float:
-    """The same in float64."""
-    exponent = min(exponent, _LAST_EXPONENT_64)
-    bits = np.float64(_ROUNDER_64 - exponent).view(np.int64)
-    x = -(exponent + np.float64(bits - _ROUNDER_64_BITS))
-    # Estrin's scheme: one chain of ten products would leave the processor waiting.
-    c, square = _POWER_64, x * x
-    fourth = square * square
-    low = (c[0] + c[1] * x) + (c[2] + c[3] * x) * square
-    middle = (c[4] + c[5] * x) + (c[6] + c[7] * x) * square
-    series = low + (middle + ((c[8] + c[9] * x) + c[10] * square) * fourth) * fourth
-    return np.int64(np.float64(series).view(np.int64) + (bits << 52)).view(np.float64)
 
 
 @jit_fast

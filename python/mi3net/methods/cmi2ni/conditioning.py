@@ -41,10 +41,10 @@ _LANES = 8
 
 @jit
 def _may_explain(with_x: float, with_y: float, r: float, near_copy: float) -> bool:
-    """Whether a gene with these correlations to X and Y may be conditioned on. ``r`` is theirs with each other.
+    """Whether a gene with these correlations to X and Y may be conditioned on. ``r`` is that of X with Y.
 
-    Two near copies would each explain the other's edges, and both lose them. So a copy of one end may stand in
-    for it only if it is the closer of the two to the other end.
+    Two near copies would each explain the other's edges, and both lose them. So a copy of one end may stand
+    in for it only if it is the closer of the two to the other end.
     """
     copies_x, copies_y, limit = abs(with_x) >= near_copy, abs(with_y) >= near_copy, abs(r) + _TIE
     return not ((copies_x & (abs(with_y) <= limit)) | (copies_y & (abs(with_x) <= limit)))
@@ -58,7 +58,7 @@ def _by_cmi2(with_x: float, with_y: float, inclusive: bool, near_copy: float) ->
 
 @jit_fast
 def _covariance_given_one(with_x: float, with_y: float, r: float) -> float:
-    """Compiled apart, so that this difference of near equals is rounded only once, as it is in ``_finish``."""
+    """Compiled apart, so that this difference of near equals is rounded only once, as in ``_finish``."""
     return r - with_x * with_y
 
 
@@ -203,8 +203,8 @@ def judge(
 ) -> None:
     """Fill ``excesses`` and ``deciding`` for each edge that has a usable set of ``len(path)`` genes.
 
-    An edge whose excess is under ``remove_under`` leaves ``bits`` at once. ``shortlists`` and ``lengths`` are
-    those of ``screen.shortlist``. ``path`` holds the candidate that is chosen at each depth.
+    An edge whose excess is under ``remove_under`` leaves ``bits`` at once. ``shortlists`` and ``lengths``
+    are those of ``screen.shortlist``. ``path`` holds the candidate that is chosen at each depth.
     """
     last = len(path) - 1
     sign = -1.0 if combine == MAX else 1.0

@@ -2,8 +2,8 @@
 
 Order L tests each edge given every set of L *common neighbours*, which are regulators linked to both of its
 ends. The set whose test gives the edge its strength is the *deciding* set, and an edge that is too weak goes.
-A *round* judges a list of edges once. The stable schedule judges a whole round against one graph, so it can run
-in parallel. Under the sequential one each removal acts at once, on the tests that follow it.
+A *round* judges a list of edges once. The stable schedule judges a whole round against one graph, so it can
+run in parallel. Under the sequential one each removal acts at once, on the tests that follow it.
 """
 
 import zlib

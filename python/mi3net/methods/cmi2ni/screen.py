@@ -3,7 +3,7 @@
 An edge between X and Y is decided by its *best* test: that of the common neighbour Z with the smallest
 excess, or with the largest under ``combine="max"``. The scan decides nothing itself. It gives each edge a
 *shortlist* for float64 to test, which holds every gene whose test is within rounding error of the best, and
-every *delicate* gene: one whose test is too ill-conditioned for float32. So results are those of a full search.
+every *delicate* gene: one whose test is too ill-conditioned for float32. So a full search would give the same.
 
 The scan runs over all regulators, neighbours or not, because that needs no gathering and so vectorises. With
 r the correlation of X and Y, and x and y their correlations with Z, the terms of ``gaussian.excess`` are
@@ -17,10 +17,10 @@ import numpy as np
 
 from ...estimators.gaussian import excess_ratio
 from ...estimators.jit import jit_fast
-from ...estimators.kernel_sums import aligned_zeros
+from ...estimators.vectormath import aligned_zeros
 from .graph import lowest_bit
 
-# Edges are listed in tiles of this many sources, whose rows stay in the cache while the targets' rows pass by.
+# Edges are listed in tiles of this many sources, whose rows stay in the cache as the targets' rows pass by.
 TILE = 64
 # An edge with more candidates than this gets a full search in float64.
 SHORTLIST = 8
@@ -62,8 +62,8 @@ def _bound(rows: np.ndarray, row: int, r: float, inclusive: bool, bounds: np.nda
     """Give each chunk a key that none of its tests is under, and return the chunk with the lowest.
 
     With q = c^2 / (ab - c^2), the excess is at least q / a + q / b for CMI2, which is at least
-    2 c^2 / (ab)^(3/2). For CMI it is at least 2 q, and so 2 c^2 / (ab). As (ab)^-p >= 1 + p (x^2 + y^2), it is
-    at least 2 p^2 (c (1 / p + x^2 + y^2))^2, with p = 3/4 or 1/2. That needs no division.
+    2 c^2 / (ab)^(3/2). For CMI it is at least 2 q, and so 2 c^2 / (ab). As (ab)^-p >= 1 + p (x^2 + y^2),
+    it is at least 2 p^2 (c (1 / p + x^2 + y^2))^2, with p = 3/4 or 1/2. That needs no division.
     """
     p = np.float32(0.75 if inclusive else 0.5)
     offset, scale = np.float32(1) / p, np.float32(2) * p * p
@@ -83,7 +83,14 @@ def _bound(rows: np.ndarray, row: int, r: float, inclusive: bool, bounds: np.nda
 
 @jit_fast
 def _test(
-    rows: np.ndarray, row: int, r: float, chunk: int, inclusive: bool, flip: int, least: float, keys: np.ndarray
+    rows: np.ndarray,
+    row: int,
+    r: float,
+    chunk: int,
+    inclusive: bool,
+    flip: int,
+    least: float,
+    keys: np.ndarray,
 ) -> np.int32:
     """Give each regulator of a chunk its key, and return the lowest. ``least`` is the limit on a and b."""
     one, lowest = np.float32(1), _ABSENT

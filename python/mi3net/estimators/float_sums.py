@@ -1,8 +1,9 @@
-"""Kernel sums in floating point: float64 for chosen tuples of genes, and float32 for a whole tile.
+"""Kernel sums in float32, for a whole tile of triples.
 
 Values are scaled so that a gene's kernel between samples i and j is K[i, j] = 2**-((x[i] - x[j])**2). A
 tuple's *kernel sum* at sample i is the sum over j of the product of its genes' kernels. It lies between 1,
-the sample's own kernel, and N. Each function here returns the total over i of its logarithm.
+the sample's own kernel, and N. An entropy needs the total over i of its logarithm, which is what this
+module, ``byte_sums.py`` and ``exact_sums.py`` each return.
 
 ``steps`` are ranges of samples that cover them all. The job can be stopped between two of them.
 """
@@ -13,23 +14,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from .jit import jit_fast
-from .vectormath import half_power_32, half_power_64
+from .vectormath import aligned_zeros, half_power_32
 
 Steps = Iterable[tuple[int, int]]
 
-_CACHE_LINE = 64
 # Rows are padded to a multiple of this many samples, so that loops take whole vectors.
 _VECTOR = 16
-# Samples that float64 takes at a time. More would push the kernels out of the cache.
-_SAMPLES_AT_ONCE = 2
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """An array that starts on a cache line. A vector that straddles two lines takes twice as long to load."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def padded(values: np.ndarray, dtype: type, multiple: int = _VECTOR) -> np.ndarray:
@@ -38,57 +28,6 @@ def padded(values: np.ndarray, dtype: type, multiple: int = _VECTOR) -> np.ndarr
     rows = aligned_zeros((n_genes, -(-n_samples // multiple) * multiple), dtype)
     rows[:, :n_samples], rows[:, n_samples:] = values, 1e18
     return rows
-
-
-def exact_log_sums(values: np.ndarray, tuples: np.ndarray, steps: Steps) -> np.ndarray:
-    """For each row of ``tuples``, which numbers any count of genes, in float64."""
-    genes = padded(values, np.float64)
-    # One spare row holds a kernel of 1, which fills short tuples up to three genes. Another is room to work.
-    kernels = aligned_zeros((len(genes) + 2, _SAMPLES_AT_ONCE, genes.shape[1]), np.float64)
-    kernels[len(genes)] = 1
-    tuples = np.hstack([tuples, np.full((len(tuples), max(0, 3 - tuples.shape[1])), len(genes))])
-    sums = aligned_zeros((len(tuples), genes.shape[1]), np.float64)
-    for start, stop in steps:
-        _add_sums(genes, np.ascontiguousarray(tuples), start, stop, kernels, sums)
-    sums += 1
-    return np.log(sums, out=sums)[:, : values.shape[1]].sum(axis=1)
-
-
-@jit_fast
-def _add_sums(
-    genes: np.ndarray, tuples: np.ndarray, start: int, stop: int, kernels: np.ndarray, sums: np.ndarray
-) -> None:
-    """Add what the samples from ``start`` to ``stop`` share with later samples, to the sums of both.
-
-    That halves the work, as K[i, j] = K[j, i]. Tuples share their genes' kernels.
-    """
-    spare, end = len(genes) + 1, np.uint64(genes.shape[1])
-    for sample in range(start, stop, _SAMPLES_AT_ONCE):
-        n_rows, begin = min(_SAMPLES_AT_ONCE, stop - sample), np.uint64(sample // _VECTOR * _VECTOR)
-        for gene in range(len(genes)):
-            for row in range(n_rows):
-                centre = genes[gene, sample + row]
-                for other in range(begin, end):
-                    difference = genes[gene, other] - centre
-                    kernel = half_power_64(difference * difference)
-                    kernels[gene, row, other] = kernel if np.int64(other) > sample + row else 0.0
-        for entry in range(len(tuples)):
-            for row in range(n_rows):
-                first, second, third = tuples[entry, 0], tuples[entry, 1], tuples[entry, 2]
-                for place in range(3, tuples.shape[1]):
-                    for other in range(begin, end):
-                        kernels[spare, row, other] = (
-                            kernels[first, row, other] * kernels[tuples[entry, place], row, other]
-                        )
-                    first = spare
-                total = 0.0
-                for other in range(begin, end):
-                    product = (
-                        kernels[first, row, other] * kernels[second, row, other] * kernels[third, row, other]
-                    )
-                    total += product
-                    sums[entry, other] += product
-                sums[entry, sample + row] += total
 
 
 def float_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: Steps) -> np.ndarray:
