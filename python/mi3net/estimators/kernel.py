@@ -31,6 +31,8 @@ _FLOPS_PER_STEP = 2e10
 _SCREEN_MARGIN = 7
 # How many times as fast as float32 the products of bytes run.
 _BYTE_SPEED = 3.3
+# Tuples that share their genes' kernels in float64. With more, the kernels would not stay in the cache.
+_TUPLES_AT_ONCE = 1536
 
 
 def width(bandwidth: Bandwidth, dimensions: int, n_samples: int) -> float:
@@ -97,10 +99,12 @@ class Kernel(Estimator):
             yield start, min(start + step, self.n_samples)
 
     def entropies(self, tuples: np.ndarray) -> np.ndarray:
-        dimensions = tuples.shape[1]
-        genes, tuples = self.used(tuples)
-        steps = self._steps(len(tuples) * self.tuple_flops(dimensions))
-        return self._entropies_from(exact_log_sums(genes._scaled(dimensions), tuples, steps), dimensions)
+        dimensions, totals = tuples.shape[1], np.empty(len(tuples))
+        for start in range(0, len(tuples), _TUPLES_AT_ONCE):
+            genes, some = self.used(tuples[start : start + _TUPLES_AT_ONCE])
+            steps = self._steps(len(some) * self.tuple_flops(dimensions))
+            totals[start : start + len(some)] = exact_log_sums(genes._scaled(dimensions), some, steps)
+        return self._entropies_from(totals, dimensions)
 
     def crossed(self, tuples: np.ndarray, others: Self) -> np.ndarray:
         dimensions = tuples.shape[1] + 1

@@ -166,7 +166,7 @@ def _finish(
 ) -> bool:
     """Take the last step, and complete the set with each candidate in turn.
 
-    ``values`` gets each excess times ``sign``, so that lower is better. Returns whether one is under ``best``.
+    ``values`` gets each excess times ``sign``, so that lower is better. Returns whether any beats ``best``.
     """
     a, b, c = given
     better = False

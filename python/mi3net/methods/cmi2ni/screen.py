@@ -3,7 +3,7 @@
 An edge between X and Y is decided by its *best* test: that of the common neighbour Z with the smallest
 excess, or with the largest under ``combine="max"``. The scan decides nothing itself. It gives each edge a
 *shortlist* for float64 to test, which holds every gene whose test is within rounding error of the best, and
-every *delicate* gene: one whose test is too ill-conditioned for float32. So a full search would give the same.
+every *delicate* gene: one whose test is too ill-conditioned for float32. A full search would give the same.
 
 The scan runs over all regulators, neighbours or not, because that needs no gathering and so vectorises. With
 r the correlation of X and Y, and x and y their correlations with Z, the terms of ``gaussian.excess`` are
@@ -78,7 +78,7 @@ def _bound(rows: np.ndarray, row: int, r: float, inclusive: bool, bounds: np.nda
         root = np.int32(least).view(np.float32)
         bounds[chunk] = np.int32(np.float32(scale * root * root).view(np.int32) & _ABSENT)
         lowest = min(lowest, np.int64(least) << 32 | chunk)
-    return lowest & 0xFFFFFFFF
+    return int(lowest & 0xFFFFFFFF)
 
 
 @jit_fast
