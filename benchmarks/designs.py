@@ -209,8 +209,9 @@ def cost() -> None:
     """Preparation with and without the step, beside a whole job on the same cells."""
     counts, rng = kang()[0], np.random.default_rng(0)
     for repeats in 1, 10, 50:
+        # Each copy of a cell keeps its own random share of the counts, so that no two are replicates.
         thinned = sparse.vstack([counts] * repeats, format="csr")
-        thinned.data = rng.binomial(thinned.data.astype(np.int64), 0.9).astype(np.float32)
+        thinned.data = rng.binomial(thinned.data.astype(np.int64), 0.6).astype(np.float32)
         thinned.eliminate_zeros()
         regulators = [f"G{gene + 1}" for gene in np.argsort(-counts.getnnz(axis=0))[:200]]
         with_step, without = (timed(lambda o=o, x=thinned: prepared(x, **o)) for o in ({}, OFF))

@@ -64,7 +64,7 @@ class Selection:
         pieces = chain([first], pieces)
         if is_sparse(first[2]):
             return self.holding(self._stacked(piece for _, _, piece in pieces))
-        dtype = np.float64 if self.log else self._dtype()
+        dtype = self._dtype()
         self._check_memory(len(self.rows) * len(self.columns) * np.dtype(dtype).itemsize)
         values = np.empty((len(self.rows), len(self.columns)), dtype=dtype, order="F")
         for rows, columns, piece in pieces:
@@ -76,17 +76,13 @@ class Selection:
         factors = np.ones(len(self.rows)) if self.size_factors is None else self.size_factors
         for rows, columns, piece in self._gene_pieces() if self._by_gene() else self._sample_pieces():
             if is_sparse(piece):
-                from scipy import sparse
-
-                kind = sparse.csr_matrix if piece.format == "csr" else sparse.csc_matrix
-                piece = kind(piece, dtype=np.float64 if self.log else self._dtype())
-                piece.sum_duplicates()
                 if self.log and piece.format == "csr":
                     piece.data = _logged(piece.data, np.repeat(factors[rows], np.diff(piece.indptr)))
                 elif self.log:
                     piece.data = _logged(piece.data, factors[rows][piece.indices])
+                piece.data = piece.data.astype(self._dtype(), copy=False)
             elif self.log:
-                piece = _logged(piece, factors[rows, None])
+                piece = _logged(piece, factors[rows, None]).astype(self._dtype(), copy=False)
             yield rows, columns, piece
 
     def finite_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
@@ -156,7 +152,10 @@ class Selection:
         return in_memory and len(self.rows) == n_rows and np.array_equal(self.columns, np.arange(n_columns))
 
     def _dtype(self) -> np.dtype:
-        """The source's type, unless it is one that SciPy or Numba cannot compute with."""
+        """The type in which values are held: the source's, unless SciPy or Numba cannot compute with it."""
+        if self.log:
+            # Normalised counts have few significant digits, and single cells have many of them.
+            return np.dtype(np.float64 if self.size_factors is None else np.float32)
         dtype = self.matrix.dtype
         if dtype.kind == "b" or dtype == np.float16:
             return np.dtype(np.float32)
@@ -180,26 +179,25 @@ class Selection:
                 yield slice(None), columns, self.matrix.T[np.ix_(self.columns[columns], self.rows)].T
                 continue
             ascending, order = np.unique(self.columns[columns], return_inverse=True)
-            piece = self.matrix[:, ascending]
+            piece = _summed(self.matrix[:, ascending])
             piece = piece if np.array_equal(order, np.arange(len(order))) else piece[:, order]
             yield slice(None), columns, piece if len(self.rows) == piece.shape[0] else piece[self.rows]
 
     def _sample_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
         step, start = self._step(self.matrix.shape[1]), 0
         takes_all_genes = np.array_equal(self.columns, np.arange(self.matrix.shape[1]))
-        if isinstance(self.matrix, np.ndarray) or is_sparse(self.matrix):  # these can skip rows at no cost
-            for start in range(0, len(self.rows), step):
+        can_skip_rows = isinstance(self.matrix, np.ndarray) or is_sparse(self.matrix)
+        while start < len(self.rows):
+            if can_skip_rows:
                 rows = slice(start, start + step)
                 piece = self.matrix[self.rows[rows]]
-                yield rows, slice(None), piece if takes_all_genes else piece[:, self.columns]
-            return
-        while start < len(self.rows):
-            first = int(self.rows[start])
-            rows = slice(start, int(np.searchsorted(self.rows, first + step)))
-            wanted = self.rows[rows] - first
-            piece = self.matrix[first : first + int(wanted[-1]) + 1]
-            piece = (piece.compute() if hasattr(piece, "compute") else piece)[:, self.columns]
-            yield rows, slice(None), piece if len(wanted) == piece.shape[0] else piece[wanted]
+            else:  # chunked arrays are read in ranges
+                first = int(self.rows[start])
+                rows = slice(start, int(np.searchsorted(self.rows, first + step)))
+                piece = self.matrix[first : int(self.rows[rows][-1]) + 1]
+                piece = (piece.compute() if hasattr(piece, "compute") else piece)[self.rows[rows] - first]
+            piece = _summed(piece)  # now, while its indices are still in order and this costs nothing
+            yield rows, slice(None), piece if takes_all_genes else piece[:, self.columns]
             start = rows.stop
 
     def _check_memory(self, memory_bytes: int) -> None:
@@ -222,10 +220,21 @@ class Selection:
         return stacked.tocsc()
 
 
+def _summed(piece: Matrix) -> Matrix:
+    """A piece that is sparse as a CSR or CSC matrix in which no entry repeats."""
+    if not is_sparse(piece):
+        return piece
+    from scipy import sparse
+
+    piece = sparse.csr_matrix(piece) if piece.format == "csr" else sparse.csc_matrix(piece)
+    piece.sum_duplicates()
+    return piece
+
+
 def _logged(values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
     """log2(value / size factor + 1)."""
     values = np.divide(values, size_factors, dtype=np.float64)
-    impossible = values[values <= -1]
+    impossible = values[:0] if values.min(initial=0) > -1 else values[values <= -1]
     if np.isfinite(impossible).any():
         raise InputError(
             "log needs values above -1, but the data hold "

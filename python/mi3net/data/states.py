@@ -17,8 +17,14 @@ FEWEST_CELLS = 50
 MOST_COMPONENTS = 50
 # The small clusters that the search starts from.
 MOST_CLUSTERS, CELLS_PER_CLUSTER = 100, 10
-# A valley parts two clusters if it is this many standard errors deep. Four cells beyond a clear gap reach it.
-VALLEY_DEPTH = 2.5
+# Cells fall into states at all only if some valley is this many standard errors deep, which five cells beyond
+# a clear gap reach. If they do, shallower valleys count too: joining two types would invent edges, while
+# splitting one only costs a little power.
+CLEAR_VALLEY, SHALLOW_VALLEY = 3, 1.5
+# Small clusters have no reliable shape. So the scatter of this many typical cells is added along every axis.
+_ROUND_CELLS = 20
+# A cluster that valleys part from this many of its nearest neighbours is not compared with those further off.
+_NEIGHBOURS_TRIED = 4
 # Values are capped at this many standard deviations, so that no component describes a single cell.
 _LARGEST_SCORE = 8
 
@@ -59,9 +65,11 @@ def find_states(cells: np.ndarray, count: int | None) -> np.ndarray:
     clusters = fcluster(
         ward(fitted), count or min(MOST_CLUSTERS, len(fitted) // CELLS_PER_CLUSTER), "maxclust"
     )
-    # The second round judges clusters whose stray cells have moved to where they belong.
-    for _ in range(2):
-        clusters = _nearest(fitted, _centres(fitted, clusters if count else _joined(fitted, clusters)))
+    if count is None:
+        if np.ptp(_joined(fitted, clusters, CLEAR_VALLEY)) == 0:
+            return np.zeros(len(cells), dtype=np.int64)
+        clusters = _joined(fitted, clusters, SHALLOW_VALLEY)
+    clusters = _nearest(fitted, _centres(fitted, clusters))  # stray cells move to where they belong
     return np.unique(_nearest(cells, _centres(fitted, clusters)), return_inverse=True)[1]
 
 
@@ -101,20 +109,30 @@ def _nearest(cells: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return (cells @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
 
 
-def _joined(cells: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """Join the closest two clusters that no valley parts, again and again."""
-    centres, clusters = _centres(cells, clusters), np.unique(clusters, return_inverse=True)[1]
+def _joined(cells: np.ndarray, clusters: np.ndarray, depth: float) -> np.ndarray:
+    """Join the closest two clusters that no valley of this depth parts, again and again."""
+    centres = _centres(cells, clusters)
+    _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+
+    def distances(code: int) -> np.ndarray:
+        """Ward's distances, by which small clusters are joined first."""
+        return ((centres - centres[code]) ** 2).sum(axis=1) / (1 / sizes + 1 / sizes[code])
+
     # The distances of the pairs that are still to be judged; infinite for all others.
-    pending = np.linalg.norm(centres[:, None] - centres, axis=2)
+    pending = np.array([distances(code) for code in range(len(sizes))])
     np.fill_diagonal(pending, np.inf)
+    parted = np.zeros(len(sizes), dtype=np.int64)
     while np.isfinite(pending.min()):
         one, other = divmod(int(pending.argmin()), len(pending))
-        if _valley_depth(cells[clusters == one], cells[clusters == other]) > VALLEY_DEPTH:
+        is_settled = min(parted[one], parted[other]) >= _NEIGHBOURS_TRIED
+        if is_settled or _valley_depth(cells[clusters == one], cells[clusters == other]) > depth:
+            parted[[one, other]] += 1
             pending[one, other] = pending[other, one] = np.inf
             continue
         clusters[clusters == other] = one
+        sizes[one], parted[one] = sizes[one] + sizes[other], 0
         centres[one], centres[other] = cells[clusters == one].mean(axis=0), np.inf
-        pending[one] = pending[:, one] = np.linalg.norm(centres - centres[one], axis=1)
+        pending[one] = pending[:, one] = distances(one)
         pending[other] = pending[:, other] = pending[one, one] = np.inf
     return clusters
 
@@ -122,13 +140,17 @@ def _joined(cells: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 def _valley_depth(one: np.ndarray, other: np.ndarray) -> float:
     """How far the density of cells dips between two clusters' centres, in standard errors.
 
-    Cells are placed on the line from one centre (0) to the other (1), and counted in a window that slides
-    along it. The root of a count has a variance of 1/4, so a dip from a peak of p cells to v cells is
+    Cells are placed on Fisher's discriminant axis, which looks past the directions in which both clusters are
+    long, such as depth. The centres lie at 0 and 1, and cells are counted in a window that slides between
+    them. The root of a count has a variance of 1/4, so a dip from a peak of p cells to v cells is
     (sqrt(p) - sqrt(v)) / sqrt(1/2) standard errors deep. The peak is the lower of those on its two sides.
     """
-    start = one.mean(axis=0)
-    line = other.mean(axis=0) - start
-    places = np.sort((np.vstack([one, other]) - start) @ line) / max(line @ line, np.finfo(float).eps)
+    start, end = one.mean(axis=0), other.mean(axis=0)
+    deviations = np.vstack([one - start, other - end])
+    scatter = deviations.T @ deviations
+    scatter += np.eye(len(start)) * (_ROUND_CELLS * np.trace(scatter) / len(deviations) + 1e-9)
+    axis = np.linalg.solve(scatter, end - start)
+    places = np.sort((np.vstack([one, other]) - start) @ axis) / max((end - start) @ axis, 1e-12)
     middles, half_width = np.linspace(0, 1, 11), 0.2
     counts = np.searchsorted(places, middles + half_width) - np.searchsorted(places, middles - half_width)
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])

@@ -63,8 +63,8 @@ class Survey:
         detected = values > 0
         if not detected.any():
             return cls(source, glimpse, floor, ordered, False, False, False)
-        # Salmon and RSEM share out some reads, but leave many counts whole. Genotypes and calls end at 2.
-        is_counts = not is_centred and highest.max() > 2 and _whole_share(values[detected]) > 0.3
+        # Salmon and RSEM share out some reads, but leave many counts whole. Discretised levels end by 5.
+        is_counts = not is_centred and highest.max() > 5 and _whole_share(values[detected]) > 0.3
         is_linear = is_counts or (not is_centred and highest.max() > LARGEST_LOG)
         # Normalising leaves all counts of 1 in a cell equal, at the cell's lowest non-zero value.
         least = np.where(detected, values, np.inf).min(axis=1, keepdims=True)
@@ -79,10 +79,12 @@ class Survey:
     def holds_logged_counts(self) -> bool:
         """Whether the values are log(count + 1), in any usual base, with no allowance for depth."""
         values = self.glimpse[:, self.ordered[spaced(len(self.ordered), 100)]]
-        values = values[(values > 0) & (values < LARGEST_LOG)]
-        if self.is_linear or self.floor.any() or not len(values):
+        # Rounding blurs the logs of large counts, and whole values are the logs of whole numbers anyway.
+        values = values[(values > 0) & (values < LARGEST_LOG) & (values % 1 != 0)]
+        if self.is_linear or self.floor.any():
             return False
-        return any(_whole_share(base**values, 1e-5) > 0.99 for base in (2, np.e, 10))
+        counts = (base ** values[base**values < 200] for base in (2, np.e, 10))
+        return any(len(small) >= 20 and _whole_share(small, 0.02) > 0.99 for small in counts)
 
     def shows_depth(self) -> bool:
         """Whether what the genes have in common can be taken for depth."""
@@ -177,4 +179,4 @@ def _in_order(statistic: np.ndarray, names: pd.Index, wanted: np.ndarray) -> np.
 
 
 def _whole_share(values: np.ndarray, tolerance: float = 0) -> float:
-    return float(np.mean(np.abs(values - np.round(values)) <= tolerance * values))
+    return float(np.mean(np.abs(values - np.round(values)) <= tolerance))
