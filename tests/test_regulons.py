@@ -44,12 +44,13 @@ def sheets(path):
     return {sheet.title: list(sheet.iter_rows()) for sheet in openpyxl.load_workbook(path)}
 
 
-def test_regulons_are_the_strongest_signed_and_significant_targets(edges):
+def test_regulons_are_the_strongest_signed_and_significant_targets(edges, caplog):
     net = as_result(edges)
     assert net.regulons().to_numpy().tolist() == expected_regulons(edges, 0.05, 50)
     assert net.regulons().source.value_counts().to_dict().keys() == {"A", "B"}
     assert net.regulons(alpha=1, per_source=3).to_numpy().tolist() == expected_regulons(edges, 1, 3)
     assert net.regulons(alpha=0).empty
+    assert "set alpha to 1" in caplog.text
     pd.testing.assert_frame_equal(net.to_decoupler(), net.regulons())
     assert "C" in set(net.to_decoupler(per_source=10).source)
 

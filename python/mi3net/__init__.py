@@ -1,7 +1,8 @@
 """Gene regulatory networks from expression data.
 
 ``search_pairs`` finds the two regulators that act together on each gene, ``cmi2ni`` separates direct
-associations from indirect ones, and ``rank_edges`` ranks all regulator-target edges.
+associations from indirect ones, ``rank_edges`` ranks all regulator-target edges, and ``compare_edges`` finds
+those that differ between two conditions.
 """
 
 from importlib import import_module
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ._version import __version__
 from .api.cmi2ni import cmi2ni
+from .api.compare import compare_edges
 from .api.pairs import search_pairs
 from .api.ranking import rank_edges
 from .api.reading import read, read_genes
@@ -23,11 +25,13 @@ if TYPE_CHECKING:
     from .api.results import load
     from .execution.budget import Estimate
     from .results.base import Result
+    from .results.comparison import Comparison
     from .results.direct import DirectNetwork
     from .results.models import PairModels
     from .results.network import Network
 else:
     _HOMES = {
+        "Comparison": "results.comparison",
         "DirectNetwork": "results.direct",
         "Estimate": "execution.budget",
         "Network": "results.network",
@@ -47,6 +51,7 @@ else:
 
 
 __all__ = [
+    "Comparison",
     "DirectNetwork",
     "Estimate",
     "InputError",
@@ -57,6 +62,7 @@ __all__ = [
     "__version__",
     "by_group",
     "cmi2ni",
+    "compare_edges",
     "datasets",
     "evaluate",
     "load",

@@ -18,6 +18,7 @@ from .data.steps import Steps
 from .io.storage import storable, to_parts
 from .messages import InputError, Mi3netWarning, examples, warn
 from .methods.cmi2ni.options import Cmi2niOptions
+from .methods.compare.options import CompareOptions
 from .methods.pairs.options import PairOptions
 from .methods.ranking.options import RankingOptions
 from .options import Option, checked, parameters, same_help_as
@@ -26,7 +27,7 @@ from .results.network import gene_positions
 from .results.restore import from_parts
 from .settings import DataSettings
 
-__all__ = ["cmi2ni", "rank_edges", "result", "search_pairs"]
+__all__ = ["cmi2ni", "compare_edges", "rank_edges", "result", "search_pairs"]
 
 
 class ToolOptions(TypedDict, total=False):
@@ -50,6 +51,9 @@ class Cmi2niTool(Cmi2niOptions, ToolOptions): ...
 
 
 class RankingTool(RankingOptions, ToolOptions): ...
+
+
+class CompareTool(CompareOptions, ToolOptions): ...
 
 
 @checked
@@ -128,6 +132,33 @@ def rank_edges(adata: AnnData, **options: Unpack[RankingTool]) -> Any:
     True
     """
     return _run("rank_edges", adata, dict(options))
+
+
+@checked
+@same_help_as(METHODS["compare_edges"].function)
+def compare_edges(adata: AnnData, **options: Unpack[CompareTool]) -> Any:
+    """Run ``mi3net.compare_edges``, and store the result in ``adata``.
+
+    Parameters
+    ----------
+    adata
+        Cells by genes.
+
+    Returns
+    -------
+    None, or with ``copy`` the new AnnData
+        ``uns[key]["edges"]`` has the edges and ``uns[key]["params"]`` the options. ``varp[key]`` has -log10 p
+        of the edges that changed, with sources in rows. ``tl.result`` gives the result object back.
+
+    Examples
+    --------
+    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> adata.obs["arm"] = ["KO", "WT"] * 175
+    >>> mi3net.tl.compare_edges(adata, condition="arm")
+    >>> mi3net.tl.result(adata).conditions
+    ['WT', 'KO']
+    """
+    return _run("compare_edges", adata, dict(options))
 
 
 def _run(name: str, adata: AnnData, given: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .cmi2ni import cmi2ni
+from .compare import compare_edges
 from .pairs import search_pairs
 from .ranking import rank_edges
 
@@ -22,5 +23,6 @@ METHODS = {
         Method(search_pairs, "pairs", ("network", "cofactors")),
         Method(cmi2ni, "cmi2ni", ("strengths", "removed")),
         Method(rank_edges, "rank", ("strengths",)),
+        Method(compare_edges, "compare", ("network", "summary")),
     )
 }

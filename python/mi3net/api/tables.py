@@ -9,6 +9,7 @@ from ..data.edge_matrix import MAY_BE_TURNED, as_matrix, matrix_edges
 from ..data.edge_table import MODEL_GENES, edge_table, our_spelling
 from ..messages import InputError, examples
 from ..results.base import EdgeList, Result
+from ..results.comparison import COMPARISON_COLUMNS, Comparison
 from ..results.models import PairModels
 
 _MODEL_NUMBERS = ("rank", "score", "correlative", "coordinative", "mi_1", "mi_2")
@@ -31,6 +32,8 @@ def table_result(source: Any, columns: Sequence[str] = ()) -> Result:
     table = source if isinstance(source, pd.DataFrame) else _listed(source)
     if "regulator_1" in table and not columns:
         return _models(table)
+    if list(table.columns) == COMPARISON_COLUMNS and not columns:
+        return Comparison(edges=table, conditions=["condition 1", "condition 2"], sizes=[0, 0])
     edges = edge_table(table, () if MAY_BE_TURNED in table.attrs else columns)
     return EdgeList(edges=edges, directed="oriented" not in edges or bool(edges["oriented"].any()))
 

@@ -22,12 +22,14 @@ _OUTPUT = (
     "result. May be repeated."
 )
 _SIDE_OUTPUTS = {
-    "network": "Also write the assembled network to this file; --alpha and --acyclic apply to it.",
+    "network": "Also write the network of significant edges to this file; --alpha and --acyclic apply to it.",
     "cofactors": "Also write the regulators, by how often they are chosen, to this file.",
+    "summary": "Also write the changes by regulator to this file.",
     "strengths": "Also write the matrix of all pairs' strengths to this file.",
     "removed": "Also write the removed associations, with the genes that explained them, to this file.",
 }
-_ASSEMBLY = ("alpha", "acyclic")
+# The options that shape a network, each with a part that only the methods which take it have.
+_ASSEMBLY = {"alpha": "network", "acyclic": "cofactors"}
 
 
 def command(name: str, summary: str) -> click.Command:
@@ -63,7 +65,9 @@ def command(name: str, summary: str) -> click.Command:
         *(click.option(f"--{side}", type=FILE, help=_SIDE_OUTPUTS[side]) for side in sides),
         options_of(method),
         click.option("--groupby", metavar="COLUMN", help="Run on each group of samples in this column."),
-        options_of(export, without=("group", *(() if "network" in sides else _ASSEMBLY))),
+        options_of(
+            export, without=("group", *(name for name, side in _ASSEMBLY.items() if side not in sides))
+        ),
     ]
     for decorator in reversed(decorators):
         run = decorator(run)

@@ -12,8 +12,9 @@ from ..api.results import as_models, as_network, as_result, loaded
 from ..io.tables import Output, write_table
 from ..messages import InputError
 from ..results.base import Result, stack
+from ..results.comparison import only_comparison
 
-PARTS = ("table", "network", "cofactors", "strengths", "removed", "details")
+PARTS = ("table", "network", "cofactors", "summary", "regulons", "strengths", "removed", "details")
 
 
 def write_part(source: Any, part: str, output: Output, group: str | None = None) -> None:
@@ -29,6 +30,10 @@ def write_part(source: Any, part: str, output: Output, group: str | None = None)
 def _part(result: Result, part: str) -> pd.DataFrame:
     if part == "cofactors":
         return as_models(result).cofactors()
+    if part == "summary":
+        return only_comparison(result).summary()
+    if part == "regulons":
+        return result.regulons()
     if part == "table":
         return result.to_frame()
     if part == "network":

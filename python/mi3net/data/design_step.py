@@ -48,7 +48,7 @@ class DesignStep:
             genes = source.symbols.append(source.names)
             self._perturbed = perturbations.read_perturbations(table, settings.perturbed, genes, notes)
 
-        self._is_cells, self._depth = False, Depth()
+        self._is_cells, self._is_linear, self._depth = False, False, Depth()
         self._panel: np.ndarray | csr_matrix = np.empty((len(table), 0))
         automatic = (
             settings.normalize,
@@ -58,6 +58,7 @@ class DesignStep:
         )
         if any(automatic) and len((survey := Survey.of(source)).ordered):
             self._is_cells, self._depth = survey.is_cells, Depth.of(survey, settings.normalize)
+            self._is_linear = survey.is_linear
             self._panel = survey.panel(self._depth.size_factors)
         self._has_depth = bool(self._depth.notice)
 
@@ -77,6 +78,15 @@ class DesignStep:
         if self._depth.notice:
             self._notes.tell(self._depth.notice)
         steps.size_factors = self._depth.size_factors
+        # Conditions are compared by their slopes, on the values themselves, which must therefore be logs.
+        if (
+            self._conditions is not None
+            and self._is_linear
+            and self._settings.normalize
+            and not steps.is_logged
+        ):
+            self._notes.tell("The values look linear: took logs. Turn off normalize to use them as they are.")
+            steps.size_factors = np.ones(len(steps.selection.rows))
 
     def merge_replicates(self) -> None:
         """The second stage, on the values as the method will see them."""

@@ -131,6 +131,9 @@ def regulons(
     tell(
         f"The regulons have {len(kept):,} edges from {kept['source'].nunique():,} regulators: the strongest "
         f"{size} at most of each, {test}. Set per_source or alpha for others."
+        if len(kept)
+        else f"There is no regulon: none of {len(edges):,} edges has a sign and passes. To take the "
+        "strongest edges untested, set alpha to 1 and per_source."
     )
     return kept.sort_values("source", kind="stable", ignore_index=True)
 

@@ -254,7 +254,7 @@ def write_results(
 
 def _about(result: Result, choice: EdgeChoice) -> pd.DataFrame:
     """What a reader of a workbook needs to know of where it came from."""
-    options = (
+    options: dict[str, object] = (
         {"alpha": exports.ALPHA} if result.main_table == "edges" and "q_value" in result.to_frame() else {}
     )
     options |= {name: value for name, value in (result.params | dict(choice)).items() if value is not None}

@@ -6,12 +6,15 @@ from typing import Any
 from ..io.storage import DAMAGE, stored_fields
 from ..messages import InputError, examples
 from .base import Result
+from .comparison import Comparison
 from .direct import DirectNetwork
 from .models import PairModels
 from .network import Network
 
 # Stored data can become only one of these classes.
-KINDS: dict[str, type[Result]] = {kind.__name__: kind for kind in (PairModels, Network, DirectNetwork)}
+KINDS: dict[str, type[Result]] = {
+    kind.__name__: kind for kind in (PairModels, Network, DirectNetwork, Comparison)
+}
 
 
 def from_parts(parts: Mapping[str, Any]) -> Result:

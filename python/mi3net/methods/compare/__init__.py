@@ -1,0 +1,1 @@
+"""``compare_edges``: which regulator-target edges differ between two conditions."""

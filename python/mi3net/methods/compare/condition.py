@@ -1,0 +1,99 @@
+"""The genes of one condition, made ready for matrix products.
+
+A gene's *profile* is what the design leaves of its values, with each sample weighted so that both conditions
+have the same mix of cell types, and scaled to length 1. The product of two profiles is their correlation.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...data.design import Design
+from ...messages import InputError
+from .options import FEWEST_SAMPLES
+
+# More donors than this are pooled into so many sets. The sets are as independent as the donors are, and
+# enough to estimate a variance, while the work grows with their number.
+_MOST_DONORS = 32
+# Residuals this small beside a gene's values are rounding error.
+_NEGLIGIBLE = 1e-7
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Some genes in one condition. Every array has a row for each gene."""
+
+    rows: np.ndarray
+    # The standard deviation that the rows had before scaling; 0 for a gene that does not vary.
+    spread: np.ndarray
+    # How much of a change in the gene's true level shows in its values, from 0 (all zeros) to 1.
+    response: np.ndarray
+    freedom: int
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The samples of one condition."""
+
+    # Their positions among all samples.
+    samples: np.ndarray
+    design: Design
+    # Each sample's weight. The mean is 1.
+    weights: np.ndarray
+    # For each donor, the positions of its samples among these. Empty if all samples are independent.
+    donors: list[np.ndarray]
+
+    @cached_property
+    def freedom(self) -> int:
+        """The degrees of freedom of a correlation's t statistic."""
+        counted = np.flatnonzero(self.weights)
+        return len(counted) - 2 - self.design.subsample(counted).rank
+
+    def residuals(self, values: np.ndarray) -> np.ndarray:
+        """From rows over all samples, the weighted residuals of this condition's samples."""
+        return self.design.remove(values[:, self.samples]) * np.sqrt(self.weights)
+
+    def profiles(self, values: np.ndarray) -> Profiles:
+        """``values`` are genes by all samples, on a log scale."""
+        rows = self.residuals(values)
+        lengths = np.linalg.norm(rows, axis=1)
+        lengths[lengths < _NEGLIGIBLE * np.linalg.norm(values, axis=1)] = 0
+        rows /= np.where(lengths > 0, lengths, np.inf)[:, None]
+        # A value v = log2(1 + c) follows the log of the count c with the slope c / (1 + c) = 1 - 2^-v.
+        # Centring moves a gene's zeros to its lowest value. If that is negative and not tied, it has none.
+        floor = np.minimum(values.min(axis=1, keepdims=True), 0)
+        response = (1 - np.exp2(floor - values[:, self.samples])) @ self.weights / len(self.samples)
+        response[np.count_nonzero((values == floor) & (floor < 0), axis=1) == 1] = 1
+        return Profiles(rows, lengths / np.sqrt(self.freedom + 1), response, self.freedom)
+
+
+def split(design: Design, is_second: np.ndarray, names: list[str]) -> tuple[Condition, Condition]:
+    """The two conditions, weighted to a common mix of the design's states.
+
+    A state with a and b samples in the two conditions counts as a b / (a + b) in both, which is in proportion
+    to what it can tell about a difference. So a state that only one condition has counts for nothing.
+    """
+    counts = np.zeros((2, design.states.max() + 1))
+    np.add.at(counts, (is_second.astype(int), design.states), 1)
+    mix = counts.prod(axis=0) / np.maximum(counts.sum(axis=0), 1)
+    conditions = []
+    for side, name in enumerate(names):
+        samples = np.flatnonzero(is_second == side)
+        states, own = design.states[samples], design.subsample(samples)
+        weights = mix[states] / counts[side, states]
+        if weights.any():
+            conditions.append(Condition(samples, own, weights / weights.mean(), _donors(own.units)))
+        if not weights.any() or conditions[-1].freedom < FEWEST_SAMPLES - 2:
+            raise InputError(
+                f"Of the {len(samples):,} samples of {name!r}, fewer than {FEWEST_SAMPLES} are left once "
+                "covariates, donors and cell states are allowed for. Name fewer or coarser covariates."
+            )
+    return conditions[0], conditions[1]
+
+
+def _donors(units: np.ndarray) -> list[np.ndarray]:
+    if units.max() + 1 in (1, len(units)):
+        return []
+    sets = units % _MOST_DONORS
+    return [np.flatnonzero(sets == code) for code in range(sets.max() + 1)]
