@@ -220,10 +220,13 @@ def without_nameless(table: pd.DataFrame) -> pd.DataFrame:
     for end, lacking in is_nameless.items():
         if lacking.any() and lacking.argmax() == len(table) - 1:
             raise InputError(
-                f"The edge table has no usable {end} in row {len(table):,}, its last. It may be cut short."
+                f"The edge table has no usable {end} in row {len(table):,}, its last. It may be cut "
+                "short, or that row may be a total or a note to remove."
             )
     if not (lacking := is_nameless["source"] | is_nameless["target"]).any():
         return table
+    if lacking.all():
+        raise InputError("Every row of the edge table lacks a source or a target.")
     warn(f"Left out {lacking.sum():,} of {len(table):,} edges, which lack a source or a target.")
     return table[~lacking].reset_index(drop=True)
 

@@ -1,6 +1,7 @@
 """Names and labels that mean the same thing but are spelled differently."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -19,8 +20,8 @@ _ALLELES = re.compile(r"(?:([a-z])/?\1)+")
 
 
 def folded(name: str) -> str:
-    """The text in lower case, with single spaces inside it and none around it."""
-    return " ".join(name.split()).casefold()
+    """The text in lower case and plain letters, with single spaces, and without a full stop at its end."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).removesuffix(".").casefold()
 
 
 def _forms(name: str) -> set[str]:
@@ -29,7 +30,7 @@ def _forms(name: str) -> set[str]:
     These are letter case, a version suffix, and what R does to a name: it turns punctuation into dots, and
     puts an X before a leading digit.
     """
-    name = name.strip(" \t\r\n\"'")
+    name = unicodedata.normalize("NFKC", name).strip(" \t\r\n\"'.")
     double = _TWO_NAMES.fullmatch(name)
     parts = [name, *filter(None, double.groups())] if double else [name]
     plain = (re.sub(r"^X(?=\d)", "", _VERSION.sub(r"\1", part)) for part in parts)

@@ -56,10 +56,10 @@ def read_columns(rows: Rows, headings: Sequence[str], numeric: Sequence[int] = (
         return InputError(f"{rows.name} has a cell that {cause}.")
 
     # Sparse data may begin with many rows of zeros, so the decimal mark is sought all over the table.
-    spread = lines[:: 1 + len(lines) * min(len(numeric), 500) // 20_000] if numeric else []
+    spread = lines[:: 1 + len(lines) * min(len(numeric), 200) // 5000] if numeric else []
     parts = (next(csv.reader([line], delimiter=rows.delimiter, skipinitialspace=True)) for line in spread)
     mark, doubtful = decimal_mark(
-        [cells[at].strip() for cells in parts for at in numeric[:500] if at < len(cells)]
+        [cells[at].strip() for cells in parts for at in numeric[:200] if at < len(cells)]
     )
     if doubtful:
         raise refusal(doubtful.__eq__, "could be a decimal or a number with a thousands separator")
@@ -87,8 +87,10 @@ def _parsed(lines: list[str], delimiter: str, width: int, numeric: Sequence[int]
         text = "\n".join([*batch, ""]).encode()
         table = arrow_csv.read_csv(
             pa.BufferReader(text),
-            arrow_csv.ReadOptions(column_names=names, block_size=min(len(text), 1 << 30), use_threads=False),
-            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+            arrow_csv.ReadOptions(
+                column_names=names, block_size=min(len(text) + 1, 1 << 30), use_threads=False
+            ),
+            arrow_csv.ParseOptions(delimiter=delimiter),
             conversion,
         )
         if table.num_rows != len(batch):
@@ -105,7 +107,7 @@ def _even_rows(rows: Rows, width: int, may_be_short: bool) -> Iterator[Row]:
     has_short_rows = False
     for row in rows:
         line = rows.lines[row.line - 1]
-        if rows.is_comment(line) or (line.startswith("#") and row.size != width):
+        if rows.is_comment(line) or (line.startswith("#") and not width / 2 < row.size <= width):
             continue
         is_cut = row.line == len(rows.lines) and not has_short_rows  # the file stops inside this line
         if len(row.cells) > width or (row.size < width and (is_cut or not may_be_short)):

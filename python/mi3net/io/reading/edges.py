@@ -1,5 +1,6 @@
 """Files of networks, as data frames. ``data/edge_table.py`` then decides what their columns mean."""
 
+import re
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import ParseError
 
@@ -15,7 +16,10 @@ from .layout import find_layout
 from .paths import ending, existing, read_bytes, read_lines
 from .rows import Row, Rows, read_rows
 from .tables import read_gene_sets, table_from
-from .words import MISSING, is_number, is_text
+from .words import is_number, is_text
+
+# Such a number is an Entrez ID far more often than a weight.
+_NUMERIC_ID = re.compile(r"\d{3,}")
 
 
 def read_edges(path: PathName, columns: Sequence[str] = ()) -> pd.DataFrame:
@@ -87,10 +91,12 @@ def _from_header_on(rows: Rows) -> list[Row]:
 
 
 def _is_unknown_header(row: Row, body: list[Row]) -> bool:
-    """Words above numbers or signs, or usual headings, in a row that names no gene of the rows below."""
+    """Usual headings, or words above numbers or signs in a row that names no gene of the rows below."""
+    if len(row.cells) > 1 and all(map(is_heading, row.cells[:2])):
+        return True
     if not body or {cell for below in body for cell in below.cells[:2]}.intersection(row.cells[:2]):
         return False
-    return all(map(is_heading, row.cells[:2])) or any(
+    return any(
         is_text(top) and not top[0].isdigit() and top.lower() not in SIGN_WORDS
         for top, below in zip(row.cells[2:], body[-1].cells[2:], strict=False)
         if is_number(below) or below.lower() in SIGN_WORDS
@@ -142,9 +148,14 @@ def _from_hubs(rows: Rows, hubs: list[Row]) -> pd.DataFrame:
 def _is_matrix(sample: list[list[str]]) -> bool:
     """Numbers from the second column on. So are the edges between numbered genes, but in a long table."""
     first, *body = sample
-    if not body or not all(is_number(cell) or cell in MISSING for cells in body for cell in cells[1:]):
+    width, is_unnamed = max(map(len, sample)), not any(is_text(cell) or not cell for cell in first)
+    # A wide matrix may have one column of notes, or a spoilt cell, which is then reported.
+    worded = [at for cells in body for at, cell in enumerate(cells) if at and is_text(cell)]
+    if not body or len(set(worded)) > (width > 4 and not any(map(is_number, first))) or worded.count(1) > 1:
         return False
-    width, is_unnamed = max(map(len, body)), not any(is_text(cell) or not cell for cell in first)
+    are_ids = [all(_NUMERIC_ID.fullmatch("".join(cells[at : at + 1])) for cells in body) for at in (1, 2)]
+    if are_ids == [True, False] and first[0]:
+        return False
     if width > 3:
         return not (is_unnamed and len(first) == width < len(sample) and not is_heading(first[0]))
     if not is_unnamed and (not first[0] or [cells[0] for cells in body] == first[-len(body) :]):
@@ -156,13 +167,18 @@ def _is_matrix(sample: list[list[str]]) -> bool:
 def _from_matrix(rows: Rows) -> pd.DataFrame:
     """A square matrix may lack the names of one axis, or of both: its genes are then G1, G2, and so on."""
     layout = find_layout(rows)
-    n_rows = sum(1 for _ in rows)
-    width = len(layout.headings)
-    has_labels = layout.has_labels or (width != n_rows and layout.has_labels is None)
-    values, texts = read_columns(rows, layout.headings, range(has_labels, width))
-    down = pd.Index(as_names(texts[0]), name=layout.headings[0]) if has_labels else None
-    across = pd.Index(layout.headings[has_labels:]) if layout.has_header else None
-    values = values[has_labels:].T
+    headings, numeric = layout.headings, layout.numeric
+    if layout.has_labels is None and len(headings) == sum(1 for _ in rows):
+        numeric = [0, *numeric]  # whole numbers, and one column is needed to make the matrix square
+    # A gene may be named like an annotation, as 'sum' is, so only the cells decide here.
+    first = rows.sample()[0].names(len(headings))
+    numeric = sorted(
+        {*numeric, *(at for at in range(1, len(headings)) if is_number(first[at]) and headings[at])}
+    )
+    values, texts = read_columns(rows, headings, numeric)
+    down = next((pd.Index(as_names(cells), name=headings[at]) for at, cells in texts.items()), None)
+    across = pd.Index(headings)[numeric] if layout.has_header else None
+    values = values[numeric].T
     if down is None or across is None:
         if values.shape[0] != values.shape[1]:
             raise InputError(
@@ -171,7 +187,7 @@ def _from_matrix(rows: Rows) -> pd.DataFrame:
         down = across = next(
             names for names in (down, across, numbered("G", len(values))) if names is not None
         )
-    return pd.DataFrame(values, down, across)
+    return pd.DataFrame(values, down, across).drop(index="Total", columns="Total", errors="ignore")
 
 
 def _from_sif(lines: list[str]) -> pd.DataFrame:

@@ -123,25 +123,29 @@ def _by_values(table: Dataset, by_row: bool, is_fact: np.ndarray) -> tuple[np.nd
     samples mostly agree on which genes are high, but an ID or a length does not follow them.
     """
     columns, n_rows = np.flatnonzero(~is_fact), table.matrix.shape[1]
-    if n_rows < _FEWEST_ROWS or len(columns) < 5:
+    if n_rows < _FEWEST_ROWS:
         return is_fact, []
     ends = np.union1d(columns[:_END_COLUMNS], columns[-_END_COLUMNS:])
     judged = np.union1d(ends, columns[:: 1 + len(columns) // _END_COLUMNS])
-    some = pd.DataFrame(table.matrix[judged, :: 1 + n_rows // _MOST_ROWS].T, columns=judged)
-    some = some.loc[:, some.nunique() > 2]  # a gene that is hardly expressed has whole values in any table
-    is_whole = (some.fillna(0) % 1 == 0).all()
+    some = np.nan_to_num(table.matrix[judged, :: 1 + n_rows // _MOST_ROWS], posinf=0, neginf=0)
+    # A gene that is hardly expressed has whole values in any table, so it takes three different ones.
+    varies = np.count_nonzero(np.diff(np.sort(some)), axis=1) >= 2
+    if varies.sum() < 5:
+        return is_fact, []
+    some, judged = some[varies], judged[varies]
+    is_whole = (some == some.round()).all(axis=1)
     is_odd = is_whole & (is_whole.mean() <= 0.2)
     if by_row:
-        ranks = some.rank()
-        agreement = ranks.corrwith(ranks.mean(axis=1))  # Spearman's correlation with the average sample
+        ranks = pd.DataFrame(some).rank(axis=1).to_numpy()
+        with np.errstate(invalid="ignore"):
+            agreement = np.corrcoef(ranks.mean(axis=0), ranks)[0, 1:]  # Spearman's, with the average sample
         is_sure = is_odd & (agreement < 0.5)
-        is_odd |= (agreement.median() > 0.8) & (agreement < 0.4)
+        is_odd |= (np.median(agreement) > 0.8) & (agreement < 0.4)
     else:
-        is_sure = is_odd & (some.diff().nunique() == 1)  # a counter, which goes up in equal steps
-    sure, doubtful = (
-        np.intersect1d(some.columns[mask], ends).astype(int) for mask in (is_sure, is_odd & ~is_sure)
-    )
-    return is_fact | np.isin(np.arange(len(is_fact)), sure), list(table.sample_table.index[doubtful])
+        is_sure = is_odd & (np.ptp(np.diff(some), axis=1) == 0)  # a counter goes up in equal steps
+    is_fact = is_fact.copy()
+    is_fact[np.intersect1d(judged[is_sure], ends)] = True
+    return is_fact, list(table.sample_table.index[np.intersect1d(judged[is_odd & ~is_sure], ends)])
 
 
 def _refuse_several_measures(samples: pd.DataFrame, source: str, named: Collection[str]) -> None:

@@ -35,7 +35,10 @@ def find_layout(rows: Rows) -> Layout:
     headings = [f"#{number + 1}" for number in range(longest if rows.is_sheet else width)]
     if top:
         header = max(top, key=lambda row: len(set(row.cells)))
-        headings = _headings(rows, header, width, longest)
+        ends_with_names = (
+            len(header.cells) < header.size == width and is_text(body[0][-1]) and not is_text(body[0][0])
+        )
+        headings = header.names(width) if ends_with_names else _headings(rows, header, width, longest)
         top.remove(header)
     columns = list(zip(*((cells + [""] * len(headings))[: len(headings)] for cells in body), strict=True))
     has_labels = _has_labels(headings[0], columns[0])

@@ -120,11 +120,12 @@ def _label_column(
 
     # The first column holds distinct whole numbers, under a heading that does not tell what they are.
     cells = list(texts[0])
+    has_fractions = (np.nan_to_num(values[layout.numeric, :100]) % 1).any(axis=1)
     if not by_row:
-        return 0 if headings[0] not in listed and len(cells) > 4 and _are_row_numbers(cells) else -1
-    has_fractions = (np.nan_to_num(values[layout.numeric, :100]) % 1).any()
+        are_ids = _are_row_numbers(cells) or has_fractions.all()
+        return 0 if are_ids and len(cells) > 4 and headings[0] not in listed else -1
     is_sorted = len(cells) > 9 and cells == sorted(set(cells), key=lambda cell: (len(cell), cell))
-    if has_fractions or is_sorted or not set(cells).isdisjoint(listed):
+    if has_fractions.any() or is_sorted or not set(cells).isdisjoint(listed):
         return 0
     if not layout.has_header or len(set(cells)) <= 0.8 * len(cells):
         return -1

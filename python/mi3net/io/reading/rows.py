@@ -2,9 +2,10 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, pairwise
 from statistics import mode
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from .words import is_number, is_text
 # '!' and '^' begin the lines that describe a table in GEO's files.
 _COMMENT_MARKS = ("#", "!", "^")
 _QUOTED_CELL = re.compile(r'"(?<![^\s;,]")[^"]*"("[^"]*")*(?![^\s;,])')
-# The layout is judged by the first rows: this many, or fewer once they hold this many cells.
-_SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 200, 10_000, 16
+# The layout is judged by this many rows or, in a wide table, by as few as the second number that hold values.
+_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 6, 5000
 
 
 class Row(NamedTuple):
@@ -29,7 +30,8 @@ class Row(NamedTuple):
 
     def names(self, width: int | None = None) -> list[str]:
         """The cells as they were before we escaped them, cut or padded to the width."""
-        return [*map(unescape, self.cells), *[""] * (width or 0)][:width]
+        names = map(unescape, self.cells) if "'" in "".join(self.cells) else self.cells
+        return [*names, *[""] * (width or 0)][:width]
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Rows:
                     "".join(spanned).count('"') % 2 or max(swallowed) >= max(2, len(cells) - 1)
                 ):
                     raise csv.Error  # a cell may span lines, but this one holds whole rows
-                row = Row(first + 1, [cell.strip() for cell in cells], len(cells))
+                row = Row(first + 1, list(map(str.strip, cells)), len(cells))
                 while row.cells and not row.cells[-1]:
                     row.cells.pop()
                 if row.cells:
@@ -64,14 +66,17 @@ class Rows:
         except csv.Error:
             raise self.error(first + 1, "a quotation mark opens a cell that does not end.") from None
 
-    def sample(self, *, with_comments: bool = False) -> list[Row]:
-        """Enough of the coming rows to judge the layout by."""
+    def sample(self) -> list[Row]:
+        """Enough of the coming rows to judge the layout by, without comments."""
         rows: list[Row] = []
         for row in self:
-            if with_comments or not self.is_comment(self.lines[row.line - 1]):
+            if not self.is_comment(self.lines[row.line - 1]):
                 rows.append(row)
-                if len(rows) >= min(_SAMPLE_ROWS, max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS / row.size)):
-                    break
+            is_enough = len(rows) >= max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS / row.size)
+            if len(rows) == _SAMPLE_ROWS or (
+                is_enough and any(map(is_number, rows[-_FEWEST_SAMPLE_ROWS + 1].cells[-50:]))
+            ):
+                break
         return rows
 
     def take(self, count: int = 1) -> list[Row]:
@@ -91,30 +96,41 @@ class Rows:
 
     def find_table(self) -> list[Row]:
         """Pass over the titles and comments above the table, and return a sample of its rows."""
-        sample = [row for row in self.sample() if not row.cells[0].startswith(_COMMENT_MARKS)]
-        sample = sample or self.sample(with_comments=True)[-1:]
+        whole = self.sample()
+        sample = [row for row in whole if not self.lines[row.line - 1].startswith(_COMMENT_MARKS)] or list(
+            self
+        )[-1:]
         if not sample:
             raise InputError(f"{self.name} is empty.")
         width = max(len(row.cells) for row in sample[len(sample) // 2 :])
+        # Details such as 'Exported,2024' may be as wide as the table, but a blank line and a header follow them.
+        gap = next(
+            (at for at, (row, below) in enumerate(pairwise(sample[:20]), 1) if below.line > row.line + 1), 0
+        )
+        if gap and width == 2 and _looks_like_header(sample[gap:]) and not _looks_like_header(sample):
+            sample = sample[gap:]
         while len(sample) > 1 and _is_title(sample[0], sample[1], width):
             del sample[0]
         above = self.lines[self.start : sample[0].line - 1]
-        header = None if _looks_like_header(sample) else self._commented_header(above, width)
+        if not above:
+            return whole or sample
+        header = None if _looks_like_header(sample) else self._commented_header(above, width, sample[0].size)
         if header is None:
             self.start += len(above)
         else:
             blanks = [""] * (len(above) - header - 1)
             self.start += header
             self.lines[self.start : sample[0].line - 1] = [re.sub(r"^#+ +", "", above[header]), *blanks]
-        return self.sample()
+        return self.sample() or sample
 
-    def _commented_header(self, lines: list[str], width: int) -> int | None:
+    def _commented_header(self, lines: list[str], width: int, size: int) -> int | None:
         """Of the comments that are as wide as the table, the last one that has a known heading, or any."""
         found = []
         for position, line in enumerate(lines):
-            if line.startswith(_COMMENT_MARKS) and not (width <= 3 and ", " in line):
+            is_prose = line.startswith("##") or " = " in line or (width <= 3 and ", " in line)
+            if line.startswith(_COMMENT_MARKS) and not is_prose:
                 cells = next(iter(Rows(self.name, [line.lstrip("# ")], self.delimiter).sample()), None)
-                if cells and max(2, width - (width > 3)) <= len(cells.cells) <= width:
+                if cells and max(2, width - (width > 3)) <= len(cells.cells) <= max(width, size):
                     found.append((any(map(is_heading, cells.cells)), position))
         return max(found)[1] if found else None
 
@@ -129,11 +145,12 @@ def _is_title(row: Row, following: Row, width: int) -> bool:
 
 
 def _looks_like_header(sample: list[Row]) -> bool:
-    """Whether the first row has an empty corner, a known heading, or a word above a column of numbers."""
-    columns = islice(zip_longest(*(row.cells[:50] for row in sample), fillvalue=""), len(sample[0].cells))
-    return not sample[0].cells[0] or any(
-        top not in below and (is_heading(top) or (below and is_text(top) and all(map(is_number, below))))
-        for top, *below in columns
+    """Whether the first row begins with a known heading or an empty cell, or has a word above numbers."""
+    first, *body = (row.cells[:50] for row in sample)
+    if not first[0] or (is_heading(first[0]) and all(first[0] != cells[0] for cells in body)):
+        return True
+    return bool(body) and any(
+        is_text(top) and all(map(is_number, below)) for top, *below in zip(first, *body, strict=False)
     )
 
 
@@ -151,6 +168,8 @@ def read_rows(path: PathName, sheet: str | int | None = None, delimiters: str = 
         declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0])  # Excel's way to name the delimiter
         delimiter = declared[1] if declared else _delimiter(lines, delimiters)
         lines[0] = "" if declared else lines[0]
+    # macOS may store an accent apart from its letter, which would make two names of one.
+    lines = [line if line.isascii() else unicodedata.normalize("NFC", line) for line in lines]
     for position, line in enumerate(lines):
         if line.startswith(("# ", "##", "```")) and (line.count('"') % 2 or line.startswith("```")):
             lines[position] = "" if line[0] == "`" else line.replace('"', "")  # a code fence; a stray quote

@@ -12,7 +12,7 @@ from ...messages import InputError, examples, tell, warn
 from .cells import as_names, distinct_headings, read_columns, typed
 from .paths import ending
 from .rows import Row, Rows, read_rows
-from .words import is_number, is_text
+from .words import MISSING, is_number, is_text
 
 # The heading of a catalogue's column that says which of its genes belong to the list, such as "Is TF?".
 _MEMBERSHIP = re.compile(
@@ -48,11 +48,17 @@ def read_table(path: PathName) -> pd.DataFrame:
         rows.lines[body.pop(0).line - 1] = ""
     first = [row.cells[0] for row in body]
     are_names = len(set(first)) == len(first) and any(map(is_text, first))
-    return table_from(
+    table = table_from(
         rows,
         True,
         lambda at, name: at == 0 and bool(are_names or name == "unnamed" or ROW_NAME.fullmatch(name)),
     )
+    for name, column in table.iloc[:, 1:].select_dtypes(object).items():
+        cells = column[:1000].dropna()
+        odd = [cell for cell in cells if not is_number(cell) and cell not in MISSING]
+        if odd and sum(map(is_text, odd)) * 2 < len(cells):
+            tell(f"{rows.name}: column {name!r} is read as labels, because {odd[0]!r} is not a plain number.")
+    return table
 
 
 def _is_row_of_units(row: Row, body: list[Row]) -> bool:
@@ -102,7 +108,10 @@ def _gene_column(rows: Rows, column: str | int | None, gene_set: str | None) -> 
     if (
         column is None
         and gene_set is None
-        and (len(listed) == 1 or all(len(row.cells) == 1 for row in listed))
+        and (
+            (len(listed) == 1 and sum(map(is_heading, listed[0].cells)) < 2)
+            or all(len(row.cells) == 1 for row in listed)
+        )
     ):
         names = [name for row in listed for name in row.names()]
         return names[len(names) > 1 and bool(LIST_HEADING.fullmatch(names[0])) :]
