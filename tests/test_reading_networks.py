@@ -105,7 +105,9 @@ LAYOUTS = {
     "two headers": ("Edge Edge Measure\nsource target weight", "{s} {t} {w}", True, False),
     "units": ("source target weight\n(name) (name) bits", "{s} {t} {w}", True, False),
     "header twice": ("source target\nTF Target", "{s} {t}", False, False),
-    "gene sets": ("", "{s} na {t}", False, False),
+    "RegNetwork": ("", "{s} 70{n} {t} 80{n}", False, False),
+    "PANDA": ("tf gene motif force", "{s} {t} {odd} {w}", True, False),
+    "gene sets": ("", "{s}_TARGET_GENES na {t}", False, False),
 }
 
 

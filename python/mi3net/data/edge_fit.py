@@ -1,5 +1,6 @@
 """A table of edges, fitted to the genes of the data or the network that it will be compared with."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -24,7 +25,7 @@ def fitted_edges(
     ``what`` is the table's name in messages.
     """
     genes = sources.union(targets)
-    edges = _with_best_columns(edges, genes, what)
+    edges = _with_regulators_of_sets(_with_best_columns(edges, genes, what), genes, what, say)
     names = names_in(edges["source"]).union(names_in(edges["target"]))
     spelled = respelled_names(names, genes, what, say)
     if spelled != list(names):
@@ -37,19 +38,39 @@ def fitted_edges(
 
 
 def _with_best_columns(edges: pd.DataFrame, genes: pd.Index, what: str) -> pd.DataFrame:
-    """OmniPath, RegulonDB and SJARACNe name each gene twice, by an ID and by a symbol."""
+    """OmniPath, RegulonDB and SJARACNe name each gene twice, by an ID and by a symbol.
+
+    RegNetwork does so without a header, so where an end matches no gene, any column of text may be meant.
+    """
 
     def matches(heading: str) -> int:
-        names = names_in(edges[heading])
-        return int(names.isin(genes).sum()) + len(respellings(names, genes))
+        return _matches(names_in(edges[heading]), genes)
 
     swaps: dict[str, str] = {}
     for end in "source", "target":
         others = [heading for heading in edges if heading != end and role_of(heading) == end]
+        if not others and not matches(end):
+            others = [name for name in edges.select_dtypes(object) if role_of(name) is None]
         if others and (best := max([end, *others], key=matches)) != end:
             tell(f"The {end}s of {what} are taken from its column {best!r}, which matches more genes.")
             swaps |= {best: end, end: best}
     return without_nameless(edges.rename(columns=swaps)) if swaps else edges
+
+
+def _with_regulators_of_sets(
+    edges: pd.DataFrame, genes: pd.Index, what: str, say: Callable[[str], None]
+) -> pd.DataFrame:
+    """Collections of gene sets add words to the regulator: 'MYC_TARGET_GENES', 'MYC human', 'MYC(+)'."""
+    names = names_in(edges["source"])
+    firsts = {name: re.split(r"[ _(]", name)[0] for name in names}
+    if _matches(names, genes) or not _matches(pd.Index(list(firsts.values())), genes):
+        return edges
+    say(f"In {what}, each regulator is the first word of its set's name, as in {names[0]!r}.")
+    return edges.assign(source=as_text(edges["source"]).map(firsts))
+
+
+def _matches(names: pd.Index, genes: pd.Index) -> int:
+    return int(names.isin(genes).sum()) or len(respellings(names, genes))
 
 
 def _facing(

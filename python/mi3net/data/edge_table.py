@@ -33,7 +33,8 @@ from|(gene|node|protein) [1a]|.* interactor a
 to|(gene|node|protein) [2b]|.* interactor b
 """),
     "weight": any_of("""
-(edge )?weights?|importance|(combined )?score|mi( values)?|mutual information|strength|likelihood|confidence
+(edge )?weights?|importance|(combined )?(score|confidences?)|strength|force|likelihood
+mi( values)?|mutual information
 """),
     "sign": any_of("sign|mor|(tf )?mode|mode of regulation|regulation|effect|direction"),
 }

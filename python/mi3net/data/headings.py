@@ -33,7 +33,7 @@ _WHOLE_GENE_FACT = any_of(_PLACE + "width|(?-i:[Ll]en)")
 # Over what a gene is. Such columns stand together, before the samples or after them.
 _GENE_DESCRIPTION = any_of(rf"""
 description|annotation|(gene )?(names?|symbols?|title|type|biotype)|locus( link)?|location
-gc (content|percent)
+gc (content|percent)|coverage|class code
 {_ANY_ID}|id|(entrez|ensembl|hgnc|refseq|unigene)( gene)?( id)?|.*(gene|transcript|probe|tax|address) id
 ((gene|transcript|exon(ic)?|effective|eff|cds) len(gth)?|length)( \(?(bp|kb)\)?)?|gweight|gorder
 """)

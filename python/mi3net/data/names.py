@@ -147,7 +147,7 @@ def _mask(option: str, mask: pd.Series, names: pd.Index, kind: str) -> np.ndarra
 
 def _true_rows(option: str, column: pd.Series) -> np.ndarray:
     words = as_text(column)
-    if not words.str.strip().str.lower().isin([*TRUTH, ""]).all():
+    if not words.str.strip().str.lower().isin([*TRUTH, "", "na", "n/a"]).all():
         raise InputError(
             f"The column {column.name!r} is not true or false: it holds {examples(words.unique())}. Set "
             f"{option} to, for example, '{column.name}={words[0]}'."

@@ -159,12 +159,14 @@ def _refuse_several_measures(samples: pd.DataFrame, source: str, named: Collecti
         if found := tuple(match[0].lower() for match in _MEASURE.finditer(label)):
             measures[_MEASURE.sub("", label).strip(" ._-:|()")][found] = label
     several = [list(headings.values()) for headings in measures.values() if len(headings) > 1]
-    if list(measures) == [""] and several:
+    if 2 * sum(map(len, several)) <= len(labels):
+        return
+    if list(measures) == [""]:
         raise InputError(
             f"{source} holds one sample, measured in several ways: {examples(several[0])}. Join the same "
             "column of every sample's file into one table, with the samples' names as its header."
         )
-    if several and not samples.index.isin(named).any():
+    if not samples.index.isin(named).any():
         raise InputError(
             f"{source} has several measures of each sample, such as {examples(several[0])}. Choose the "
             "columns of one measure by naming them in samples, or save them as a table of their own."

@@ -57,6 +57,8 @@ def _sample_columns(records: list[list[str]], n_samples: int) -> list[tuple[str,
 
 def read_geo_dataset(rows: Rows) -> Dataset:
     """A GDS file in SOFT format. Its subsets, such as 'disease state: control', become the sample table."""
+    if any(line.startswith("^SERIES") for line in rows.lines[:50]):
+        raise InputError(f"{rows.name} is a GEO family file. Download the series matrix in its place.")
     records = [line.rstrip(rows.delimiter).partition(" = ") for line in _geo_table(rows, "!dataset_table")]
     headings = rows.take()[0].names()
     # The 'full' form of the file has the platform's annotations after the samples.

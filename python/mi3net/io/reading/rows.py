@@ -103,7 +103,7 @@ class Rows:
         if not sample:
             raise InputError(f"{self.name} is empty.")
         width = max(len(row.cells) for row in sample[len(sample) // 2 :])
-        # Details such as 'Exported,2024' may be as wide as the table, but a blank line and a header follow them.
+        # Details such as 'Exported,2024' are as wide as a narrow table, but a gap and a header follow.
         gap = next(
             (at for at, (row, below) in enumerate(pairwise(sample[:20]), 1) if below.line > row.line + 1), 0
         )

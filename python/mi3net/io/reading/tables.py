@@ -136,7 +136,7 @@ def _gene_column(rows: Rows, column: str | int | None, gene_set: str | None) -> 
 
 def _is_yes_or_no(cells: pd.Series) -> bool:
     """Whether the column marks some of its rows, and not others."""
-    marks = {TRUTH.get(cell.lower()) for cell in cells.unique() if cell}
+    marks = {TRUTH.get(cell.lower()) for cell in cells.unique() if cell not in MISSING}
     return marks == {True, False}
 
 
