@@ -48,7 +48,7 @@ def noise(n_regulators: int, n_targets: int, n_samples: int) -> tuple[pd.DataFra
 
 
 def seconds_of(data: pd.DataFrame, repeats: int = 3, **options: Any) -> float:
-    options = {"permutations": 0, "progress": False} | options
+    options = {"estimator": "kernel", "permutations": 0, "progress": False} | options
     return timed(lambda: mi3net.search_pairs(data, **options), repeats).seconds
 
 
@@ -145,6 +145,8 @@ def genome() -> None:
             "regulators.txt",
             "--targets",
             "targets.txt",
+            "--estimator",
+            "exact",
             "--permutations",
             0,
         ]

@@ -45,7 +45,7 @@ def table(text):
 
 def assert_same(printed, expected):
     plain = expected.astype(dict.fromkeys(expected.select_dtypes("category"), object))
-    assert_frame_equal(table(printed).astype(plain.dtypes), plain, check_exact=True)
+    assert_frame_equal(table(printed).fillna({"targets": ""}).astype(plain.dtypes), plain, check_exact=True)
 
 
 @pytest.mark.parametrize("command", METHODS)
@@ -93,7 +93,7 @@ def test_a_result_is_saved_evaluated_exported_and_shown(run):
     assert metrics.to_dict() == mi3net.evaluate(expected, TRUTH).to_dict()
     assert run("export models.mi3net --format pyscenic").out.startswith("TF\ttarget\timportance\n")
     assert_same(run("show models.mi3net cofactors").out, expected.cofactors())
-    assert "transform\trank\n" in run("show models.mi3net").out
+    assert "transform\textremes\n" in run("show models.mi3net").out
 
 
 def test_a_printed_table_shows_what_it_holds(run):

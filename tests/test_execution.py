@@ -29,7 +29,7 @@ JOBS = {
 }
 # The data's shape, the options, and a stage with several blocks.
 LONGER_JOBS = {
-    "search_pairs": ({"n_genes": 160, "n_samples": 200}, {}, "Search"),
+    "search_pairs": ({"n_genes": 300, "n_samples": 200}, {}, "Search"),
     "cmi2ni": ({"n_genes": 1200, "n_samples": 60}, {"subsamples": 6}, "Half-samples"),
     "rank_edges": ({"n_genes": 1200, "n_samples": 60}, {"rounds": 12}, "Ranking edges"),
 }
@@ -156,17 +156,16 @@ def test_ctrl_c_stops_blocks_that_are_running(monkeypatch):
 
     monkeypatch.setattr(Kernel, "crossed", recording)
     data = mi3net.datasets.gates(440, n_regulators=40, n_samples=1500).data
+    roles = {"regulators": data.columns[:40], "targets": data.columns[40:]}
     with pytest.raises(KeyboardInterrupt):
-        mi3net.search_pairs(
-            data, regulators=data.columns[:40], targets=data.columns[40:], permutations=0, progress=interrupt
-        )
+        mi3net.search_pairs(data, estimator="exact", permutations=0, progress=interrupt, **roles)
     assert set(finished) == {1}  # no tile of pairs ran to its end
 
 
 def test_a_failing_block_fails_the_run(monkeypatch):
     monkeypatch.setattr(Kernel, "crossed", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        run("search_pairs")
+        run("search_pairs", estimator="exact")
 
 
 @methods
@@ -201,7 +200,7 @@ def test_a_whole_genome_of_pairs_is_refused_before_any_block(computed):
 def test_a_long_job_gives_its_estimate_first(monkeypatch, caplog):
     monkeypatch.setattr(budget, "LONG_SECONDS", 0)
     with caplog.at_level(logging.WARNING, "mi3net"):
-        run("search_pairs")
+        run("search_pairs", estimator="kernel")
     assert "780 pairs for 40 targets and 30 shuffled ones" in caplog.text
 
 

@@ -1,3 +1,7 @@
+"""The search with the kernel and binned estimators, and what all searches share."""
+
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +13,7 @@ from mi3net import InputError, Mi3netWarning, scores, search_pairs
 from mi3net.estimators.binned import Binned
 from mi3net.estimators.choice import encode
 from mi3net.estimators.kernel import Kernel
-from mi3net.methods.pairs import search
+from mi3net.methods.pairs.kernel import search
 from reference import simulations
 from reference.pair_search import brute_force, scorer
 
@@ -48,6 +52,7 @@ def assert_same_models(found, expected):
 def test_the_search_equals_brute_force(data, score, design, monkeypatch):
     options = {"score": score, "top": 3, "transform": "rank", **DESIGNS[design]}
     expected = brute_force(data, **options)
+    options["estimator"] = "exact"
     assert_same_models(search_pairs(data, permutations=0, **options).table, expected)
     for side, threads in ((3, 1), (7, 3)):
         small_tiles(monkeypatch, side)
@@ -95,8 +100,8 @@ def test_float32_errors_are_far_inside_the_margin(estimator, n_samples):
 
 @pytest.mark.parametrize("design", ["all against all", "given"])
 @pytest.mark.parametrize("score", SCORES)
-def test_defaults_do_not_depend_on_gene_order_threads_or_tiles(data, score, design, monkeypatch):
-    options = {"score": score, "subsamples": 2, **DESIGNS[design]}
+def test_the_kernel_does_not_depend_on_gene_order_threads_or_tiles(data, score, design, monkeypatch):
+    options = {"estimator": "kernel", "score": score, "subsamples": 2, **DESIGNS[design]}
     first = search_pairs(data, n_jobs=1, **options)
     second = search_pairs(data.iloc[:, ::-1], n_jobs=3, **options)
     assert_frame_equal(first.table, second.table, check_exact=True)
@@ -110,7 +115,9 @@ def test_defaults_do_not_depend_on_gene_order_threads_or_tiles(data, score, desi
 def test_adjusted_is_the_score_less_its_mean_on_shuffled_targets(data, score):
     rng = np.random.default_rng(3)
     genes = GENES[:4]
-    table = search_pairs(data, regulators=genes, targets="g08", score=score, top=6, permutations=3000).table
+    table = search_pairs(
+        data, regulators=genes, targets="g08", score=score, top=6, permutations=3000, estimator="exact"
+    ).table
     shuffled = data[genes].join(pd.DataFrame({f"t{i}": rng.permutation(data["g08"]) for i in range(200)}))
     of = scorer(shuffled, score, "rank")
     for model in table.itertuples():
@@ -119,11 +126,13 @@ def test_adjusted_is_the_score_less_its_mean_on_shuffled_targets(data, score):
     assert table["adjusted"].is_monotonic_decreasing
 
 
-def test_sparse_and_float32_input_and_monotone_changes_give_the_same_result():
+@pytest.mark.parametrize("transform", [None, "normal", "rank"])
+def test_sparse_and_float32_input_give_the_same_result_and_ranks_ignore_the_scale(transform):
     counts = np.random.default_rng(4).poisson(0.8, size=(50, 7))
-    expected = search_pairs(counts.astype(float)).table
-    for variant in (sparse.csr_matrix(counts), counts.astype(np.float32), np.log1p(counts)):
-        assert_frame_equal(search_pairs(variant).table, expected)
+    expected = search_pairs(counts.astype(float), transform=transform).table
+    variants = [sparse.csr_matrix(counts), counts.astype(np.float32)]
+    for variant in variants + [np.log1p(counts)] * (transform is not None):
+        assert_frame_equal(search_pairs(variant, transform=transform).table, expected)
 
 
 def test_min_mi_keeps_the_targets_that_given_informs():
@@ -140,9 +149,10 @@ def test_min_mi_keeps_the_targets_that_given_informs():
     assert counts.is_monotonic_decreasing
 
 
-def test_an_empty_result_says_why(data):
+@pytest.mark.parametrize("estimator", ["series", "kernel"])
+def test_an_empty_result_says_why(data, estimator):
     with pytest.warns(Mi3netWarning, match="the best has .* 41 samples") as caught:
-        models = search_pairs(data, given="g00", min_mi=9)
+        models = search_pairs(data, given="g00", min_mi=9, estimator=estimator)
     assert caught[0].filename == __file__
     assert models.table.empty
     assert list(models.table.columns) == list(search_pairs(data).table.columns)
@@ -153,14 +163,19 @@ def test_an_empty_result_says_why(data):
 def test_probes_of_one_gene_never_meet_in_a_model(data):
     probes = pd.DataFrame({"probe": GENES, "symbol": [f"S{i % 10}" for i in range(14)]})
     symbol = dict(probes.to_numpy())
-    for options in ({}, {"score": "mi2"}, {"given": "g03"}):
-        table = search_pairs(data, probe_map=probes, collapse="none", top=500, **options).table
+    for options, estimator in product([{}, {"score": "mi2"}, {"given": "g03"}], ["series", "kernel"]):
+        table = search_pairs(
+            data, probe_map=probes, collapse="none", top=500, estimator=estimator, **options
+        ).table
         assert set(table[["target", "regulator_1", "regulator_2"]].map(symbol.get).nunique(axis=1)) == {3}
 
 
-def test_the_grid_is_chosen_by_sample_count_and_finds_the_exact_pairs():
+def test_the_grid_is_chosen_by_its_cost_and_finds_the_exact_pairs():
     data, names, _ = simulations.planted_pairs(np.random.default_rng(5), n_targets=6, n_samples=3001)
-    grid = search_pairs(data, permutations=0, top=1, **names)
+    grid = search_pairs(data, permutations=0, top=1, estimator="kernel", **names)
+    assert (
+        search_pairs(data[:300], permutations=0, estimator="kernel", **names).params["estimator"] == "exact"
+    )
     exact = search_pairs(data, permutations=0, top=1, estimator="exact", **names)
     assert (grid.params["estimator"], exact.params["estimator"]) == ("grid", "exact")
     assert "grid estimator" in grid.notes[0]
@@ -174,6 +189,35 @@ def test_the_preset_yields_to_options_and_units_scale(data):
     bits, nats = (search_pairs(data, preset="paper", transform="rank", unit=unit) for unit in (None, "nats"))
     assert nats.params["transform"] == "rank"
     np.testing.assert_allclose(nats.table["score"], bits.table["score"] * np.log(2))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"score": "dmi3", "bins": 3},
+        {"score": "mi2", "unit": "nats", "permutations": 0},
+        {"bandwidth": "scott", "subsamples": 2},
+        {"given": "g04", "min_mi": 0.01, "subsamples": 2},
+        {"given": "g04", "estimator": "grid", "given_shuffles": 0},
+        {"preset": "paper", "targets": GENES[:3]},
+    ],
+)
+def test_a_results_params_give_the_result_again(data, options):
+    first = search_pairs(data, **options)
+    second = search_pairs(data, **first.params)
+    assert second.params == first.params
+    assert_frame_equal(second.table, first.table, check_exact=True)
+    assert_frame_equal(second.counts, first.counts, check_exact=True)
+
+
+def test_a_bandwidth_selects_the_kernel(data):
+    assert search_pairs(data, permutations=0).params["estimator"] == "series"
+    named, kernel = (
+        search_pairs(data, **options) for options in ({"bandwidth": "silverman"}, {"estimator": "kernel"})
+    )
+    assert (named.params["estimator"], named.params["transform"]) == ("exact", "rank")
+    assert_frame_equal(named.table, kernel.table)
 
 
 def test_a_target_without_two_other_regulators_is_reported(data):
@@ -190,6 +234,7 @@ def test_a_target_without_two_other_regulators_is_reported(data):
         ({"top": 0}, "top must be a whole number from 1"),
         ({"top": 2.5}, "top must be a whole number"),
         ({"bandwidth": -1}, "bandwidth must be"),
+        ({"bandwidth": 1, "estimator": "series"}, "belongs to the kernel"),
         ({"min_mi": 0.1}, "needs given"),
         ({"permutations": 3}, "at least 10"),
         ({"regulators": ["g00"]}, "two different regulators"),
@@ -227,8 +272,10 @@ def test_the_papers_experiment_reproduces():
     assert sensitivity["mi2"] < min(sensitivity["bn"], sensitivity["dmi3"])
 
 
-def test_planted_pairs_are_found_for_dense_and_sparse_regulators():
+@pytest.mark.parametrize("estimator", ["series", "kernel"])
+def test_planted_pairs_are_found_for_dense_and_sparse_regulators(estimator):
     data, names, planted = simulations.planted_pairs(np.random.default_rng(6), n_targets=400)
-    found = (search_pairs(data, top=1, **names).table[["regulator_1", "regulator_2"]] == planted).all(axis=1)
+    table = search_pairs(data, top=1, estimator=estimator, **names).table
+    found = (table[["regulator_1", "regulator_2"]] == planted).all(axis=1)
     assert found[:200].mean() >= 0.85
     assert found[200:].mean() >= 0.85

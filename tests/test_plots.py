@@ -120,7 +120,7 @@ def test_a_model_is_drawn_from_the_layer_and_group_that_were_searched():
     np.testing.assert_array_equal(left.collections[0].get_array(), DATA["NA"][1::2])
     ranked, _ = pl.model(results, adata, group="b", target="NA", rank=2, as_ranks=True)
     np.testing.assert_array_equal(ranked.collections[0].get_offsets(), regulators.rank())
-    between = mi3net.scores.mutual_information(*regulators.rank().to_numpy().T)
+    between = mi3net.scores.mutual_information(*regulators.to_numpy().T[::-1], estimator="series")
     assert [text.get_text() for text in right.texts[:3]] == [
         f"{mi:.2f}" for mi in (row.mi_1, row.mi_2, between)
     ]

@@ -5,12 +5,16 @@ from scipy import stats
 
 import mi3net
 from mi3net import search_pairs
-from mi3net.methods.pairs.significance import q_values, tail_probability
+from mi3net.methods.pairs.examination import q_values
+from mi3net.methods.pairs.kernel.significance import tail_probability
 from reference import simulations
 
 
 def share_significant(draws, **options):
-    tables = [search_pairs(data, top=1, **names, **options).table for data, names in draws]
+    """Under the kernel, whose shuffles make p-values exact. The series tests are in test_series.py."""
+    tables = [
+        search_pairs(data, top=1, estimator="kernel", **names, **options).table for data, names in draws
+    ]
     return (pd.concat(tables)["p_value"] < 0.05).mean()
 
 
@@ -29,7 +33,7 @@ def test_every_score_is_calibrated(score):
 
 def test_dense_and_sparse_targets_are_each_calibrated():
     data, names = simulations.null_data("mixed", 100, np.random.default_rng(3), n_targets=3000)
-    significant = search_pairs(data, top=1, **names).table["p_value"].to_numpy() < 0.05
+    significant = search_pairs(data, top=1, estimator="kernel", **names).table["p_value"].to_numpy() < 0.05
     assert 0.02 <= significant[0::3].mean() <= 0.08
     assert 0.02 <= significant[2::3].mean() <= 0.08
 
@@ -41,10 +45,11 @@ def test_strata_remove_what_the_samples_share(cause):
     assert 0.02 <= share_significant(draws, strata=cause) <= 0.08
 
 
-def test_regulation_is_still_found_within_strata():
+@pytest.mark.parametrize("estimator", ["series", "kernel"])
+def test_regulation_is_still_found_within_strata(estimator):
     data, names = simulations.confounded("batch", 300, np.random.default_rng(7), n_targets=50)
     data["T0000"] += data["R0003"] - data["R0008"]
-    edges = search_pairs(data, strata="batch", **names).network().edges
+    edges = search_pairs(data, strata="batch", estimator=estimator, **names).network().edges
     assert sorted(edges[["source", "target", "sign"]].to_numpy().tolist()) == [
         ["R0003", "T0000", 1],
         ["R0008", "T0000", -1],
@@ -107,19 +112,23 @@ def test_q_values_are_benjamini_and_hochbergs():
     np.testing.assert_allclose(q_values(p_values, p_values), [0.05, 0.005, 0.05, 0.5, 0.05])
 
 
-def test_a_true_cofactor_beats_the_shuffled_control_and_a_mere_regulator_does_not():
+@pytest.mark.parametrize("estimator", ["series", "kernel"])
+def test_a_true_cofactor_is_found_and_a_mere_regulator_is_not(estimator):
     rng = np.random.default_rng(11)
     regulators = rng.normal(size=(30, 200))
     given, cofactor, hub = regulators[:3]
     signals = np.repeat([np.sign(given * cofactor), 2 * hub], 30, axis=0)
     data, names = simulations.frame(regulators, signals + rng.normal(0, 0.5, signals.shape))
     counts = (
-        search_pairs(data, given="R0000", top=1, subsamples=4, **names).cofactors().set_index("regulator")
+        search_pairs(data, given="R0000", top=1, subsamples=4, estimator=estimator, **names)
+        .cofactors()
+        .set_index("regulator")
     )
     assert list(counts.index[counts["q_value"] < 0.05]) == ["R0001"]
-    assert counts.loc["R0002", ["count", "expected", "support"]].tolist() == pytest.approx(
-        [30, 30, 1], rel=0.1
-    )
+    hub = counts.loc["R0002"]
+    assert (hub["count"], hub["support"]) == (30, 1)
+    assert hub["expected"] >= 30
+    assert hub["expected_weight"] == pytest.approx(hub["weight"], rel=0.1)
 
 
 def test_a_cofactor_is_found_in_sparse_counts():
@@ -140,7 +149,7 @@ def test_every_edge_that_passes_in_sparse_counts_has_weight_and_is_exported():
 
 
 @pytest.mark.parametrize("score", ["mi3", "mi2"])
-def test_weights_follow_the_true_conditional_information_from_below(score):
+def test_weights_follow_the_true_conditional_information(score):
     rng = np.random.default_rng(0)
     regulators = rng.normal(size=(3, 2000))
     slopes = np.array([[1.0, 0.5], [0.3, 0.8]])

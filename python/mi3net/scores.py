@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from .common_options import Bandwidth, Bins, Unit
 from .estimators import formulas, gaussian
-from .estimators.choice import concrete, encode
+from .estimators.choice import cheaper_kernel, encode
+from .estimators.series.information import measure
 from .estimators.transforms import NATS_PER, transformed
 from .messages import InputError
 from .options import Option, checked
@@ -33,8 +34,11 @@ __all__ = [
 
 class _Scale(TypedDict, total=False):
     transform: Annotated[
-        Literal["standardize", "rank", "normal"],
-        Option("Values as given, ranks, or ranks made normal.", default="standardize"),
+        Literal["standardize", "rank", "normal", "extremes"] | None,
+        Option(
+            "Values as given, ranks, normal scores, or normal scores that keep extreme samples. If left out: "
+            "standardize, or extremes for the series estimator."
+        ),
     ]
     unit: Unit
 
@@ -45,10 +49,10 @@ class _Binning(_Scale, total=False):
 
 class _Estimation(_Binning, total=False):
     estimator: Annotated[
-        Literal["exact", "grid", "kernel", "binned", "gaussian"],
+        Literal["exact", "grid", "kernel", "binned", "gaussian", "series"],
         Option(
-            "The exact kernel, its grid form (up to three genes), whichever of those suits the sample count, "
-            "equal-width bins, or a Gaussian.",
+            "The exact kernel, its grid form (up to three genes), the quicker of those two, "
+            "equal-width bins, a Gaussian, or a regression of the first gene on one or two others (series).",
             default="exact",
         ),
     ]
@@ -90,11 +94,17 @@ def _variables(**arguments: ArrayLike) -> tuple[np.ndarray, list[formulas.Genes]
 
 def _entropy_of(values: np.ndarray, options: _Estimation) -> formulas.Entropy:
     """The joint entropy of any rows, in the unit asked for."""
-    kind = concrete(options["estimator"], values.shape[1])
+    kind: str = options["estimator"]
+    transform = options["transform"] or ("extremes" if kind == "series" else "standardize")
+    if kind == "kernel":
+        kind = cheaper_kernel(values, transform, options["bandwidth"])
     scale = NATS_PER[options["unit"] or ("nats" if kind == "gaussian" else "bits")]
     if kind == "gaussian":
-        standardised = transformed(values, options["transform"])
+        standardised = transformed(values, transform)
         return lambda genes: gaussian.entropy(standardised[list(genes)]) / scale if genes else 0.0
+    if kind == "series":
+        measures = measure(values, np.array([[0, 1, len(values) - 1]]), transform)
+        return lambda genes: np.ravel(measures.entropy(genes))[0] / scale
     if kind == "grid" and len(values) > 3:
         raise InputError(
             f"The grid estimator takes up to three genes, not {len(values)}. Set estimator to 'exact'."
@@ -103,12 +113,17 @@ def _entropy_of(values: np.ndarray, options: _Estimation) -> formulas.Entropy:
         raise InputError(
             f"The exact kernel takes up to {_MOST_EXACT_SAMPLES:,} samples. Set estimator to 'grid'."
         )
-    estimator = encode(values, kind, options["transform"], options["bandwidth"], options["bins"])
+    estimator = encode(values, kind, transform, options["bandwidth"], options["bins"])
     return cache(lambda genes: estimator.entropies(np.array([genes]))[0] / scale if genes else 0.0)
 
 
 def _measure(formula: Callable[..., float], options: _Estimation, **arguments: ArrayLike) -> float:
     values, variables = _variables(**arguments)
+    if options["estimator"] == "series" and (len(variables[0]) > 1 or len(values) not in (2, 3)):
+        raise InputError(
+            "The series estimator gives the information of one gene, the first argument, with one or two "
+            "others. Set estimator to 'exact' for other measures."
+        )
     return float(formula(_entropy_of(values, options), *variables))
 
 
@@ -331,5 +346,5 @@ def cmi2(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, **options: Unpa
     values, (first, second, *_) = _variables(x=x, y=y, **({} if z is None else {"z": z}))
     if len(first + second) != 2:
         raise InputError("x and y must each be one gene.")
-    rows = transformed(values, options["transform"])
+    rows = transformed(values, options["transform"] or "standardize")
     return float(gaussian.cmi2(rows[0], rows[1], rows[2:])) / NATS_PER[options["unit"] or "nats"]

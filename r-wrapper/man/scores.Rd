@@ -101,9 +101,9 @@ cmi2(x, y, z = NULL, transform = NULL, unit = NULL)
 \arguments{
 \item{target, regulator1, regulator2}{One gene's values, one for each sample.}
 
-\item{estimator}{The exact kernel, its grid form (up to three genes), whichever of those suits the sample count, equal-width bins, or a Gaussian. Default: exact. Allowed: 'exact' or 'grid' or 'kernel' or 'binned' or 'gaussian'.}
+\item{estimator}{The exact kernel, its grid form (up to three genes), the quicker of those two, equal-width bins, a Gaussian, or a regression of the first gene on one or two others (series). Default: exact. Allowed: 'exact' or 'grid' or 'kernel' or 'binned' or 'gaussian' or 'series'.}
 
-\item{transform}{Values as given, ranks, or ranks made normal. Default: standardize. Allowed: 'standardize' or 'rank' or 'normal'.}
+\item{transform}{Values as given, ranks, normal scores, or normal scores that keep extreme samples. If left out: standardize, or extremes for the series estimator. Allowed: 'extremes' or 'rank' or 'normal' or 'standardize'.}
 
 \item{bandwidth}{The kernel's width, by rule or in standard deviations. Default: silverman. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
 

@@ -71,17 +71,17 @@ samples serve the options that name columns.}
 
 \item{top}{Models kept for each target. Default: 5.}
 
-\item{transform}{Ranks, ranks made normal, or values as given. Default: rank. With the paper preset: standardize. Allowed: 'rank' or 'normal' or 'standardize'.}
+\item{transform}{Normal scores that keep extreme samples, ranks, normal scores, or values as given. If left out: extremes for the series estimator, and rank for the others. With the paper preset: standardize. Allowed: 'extremes' or 'rank' or 'normal' or 'standardize'.}
 
-\item{bandwidth}{The kernel's width, by rule or in standard deviations. Default: silverman. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
+\item{bandwidth}{The kernel's width, by rule or in standard deviations; silverman if left out. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
 
 \item{bins}{Equal-width bins per gene, for binned measures. Default: 5. Allowed: a whole number from 2 to 32.}
 
-\item{estimator}{The exact kernel, or its grid form, whose cost is linear in the samples; kernel takes the grid above 3,000 samples. Default: kernel. With the paper preset: exact. Allowed: 'kernel' or 'exact' or 'grid'.}
+\item{estimator}{How information is estimated: by regression on a series of polynomials, by the paper's exact kernel, by its grid form, by the quicker of those two (kernel), or in bins. If left out: series, or kernel where a bandwidth is named. With the paper preset: exact. Allowed: 'series' or 'kernel' or 'exact' or 'grid' or 'binned'.}
 
-\item{permutations}{Shuffled targets in all, for adjusted scores and p-values; 0 for neither. Chosen from the number and variety of targets if left out. With the paper preset: 0.}
+\item{permutations}{0 leaves out all tests. The series estimator draws no shuffles. For the others this is the number of shuffled targets in all, chosen from the number and variety of targets if left out. With the paper preset: 0.}
 
-\item{givenShuffles}{With given and permutations: searches with given shuffled, for the cofactors' expected counts and q-values; 0 for none. Default: 8.}
+\item{givenShuffles}{With given: 0 leaves out the test of cofactors. Any other number runs it; it draws no shuffles. Default: 1.}
 
 \item{strata}{Another name for covariates.}
 

@@ -104,3 +104,70 @@ def cofactor_and_hub(n_samples, rng, sparse):
     targets[:15] += np.sign(regulators[0] * regulators[1])
     targets[15:30] += regulators[2]
     return frame(*(log_counts(genes, rng) if sparse else genes for genes in (regulators, targets)))
+
+
+def _on(x):
+    return 1 / (1 + np.exp(-3 * x))
+
+
+SHAPES = {
+    "sum": lambda x, y: x + y,
+    "and": lambda x, y: _on(x) * _on(y),
+    "or": lambda x, y: 1 - _on(-x) * _on(-y),
+    "xor": lambda x, y: np.sign(x * y),
+    "maximum": np.maximum,
+    "absolute difference": lambda x, y: np.abs(x - y),
+    "switch": lambda x, y: np.where(y > 0, x, 0),
+    "sin(2x) + sin(2y)": lambda x, y: np.sin(2 * x) + np.sin(2 * y),
+    "sin(1.5 (x + y))": lambda x, y: np.sin(1.5 * (x + y)),
+    "checkerboard": lambda x, y: np.sin(3 * x) * np.sin(3 * y),
+}
+
+
+def planted(regulators, shape, n_targets, rng):
+    """Standardised signals of random pairs of the regulators, and the names of those pairs."""
+    pairs = np.sort([rng.choice(len(regulators), 2, replace=False) for _ in range(n_targets)])
+    signals = shape(*regulators[pairs.T])
+    signals = (signals - signals.mean(axis=1, keepdims=True)) / signals.std(axis=1, keepdims=True)
+    return signals, np.char.mod("R%04d", pairs)
+
+
+def of_shape(name, rng, n_targets=100, noise=1.5, n_samples=300):
+    """Targets of 40 independent regulators. Under "spread", a pair sets only its target's variance."""
+    regulators = rng.normal(size=(40, n_samples))
+    signals, pairs = planted(regulators, SHAPES.get(name, SHAPES["sum"]), n_targets, rng)
+    errors = rng.normal(size=signals.shape)
+    targets = np.exp(0.4 * signals) * errors if name == "spread" else signals + noise * errors
+    return *frame(regulators, targets), pairs
+
+
+def gates_in_counts(rng, n_targets=100, n_cells=4000, effect=0.5):
+    """Poisson counts, over half of them zero: sums, ANDs and XORs of 36 correlated regulators."""
+    latent = correlated(36, n_cells, rng)
+    shapes = (SHAPES["sum"], SHAPES["and"], lambda x, y: np.tanh(1.5 * x) * np.tanh(1.5 * y))
+    signals, pairs = map(
+        np.vstack, zip(*(planted(latent, shape, n_targets, rng) for shape in shapes), strict=True)
+    )
+    rates = (latent, effect * signals + rng.normal(0, 0.5, signals.shape))
+    counts = (rng.poisson(np.exp(rate + rng.normal(-0.7, 0.6, (len(rate), 1)))) for rate in rates)
+    return *frame(*map(np.log1p, counts)), pairs
+
+
+ADDITIVE = ("linear", "curved", "steps", "uneven variance", "heavy", "log rates", "many regulators")
+
+
+def additive(kind, correlation, n_samples, rng, n_targets=300):
+    """Targets on which two of 12 equally correlated regulators act without interacting."""
+    shared = correlation**0.5 * rng.normal(size=n_samples)
+    regulators = shared + (1 - correlation) ** 0.5 * rng.normal(size=(12, n_samples))
+    x, y = regulators[np.transpose([rng.choice(12, 2, replace=False) for _ in range(n_targets)])]
+    errors = rng.choice([0.3, 1], (n_targets, 1)) * rng.normal(size=x.shape)
+    if kind == "log rates":
+        return frame(log_counts(regulators + 1, rng), log_counts(0.6 * (x + y), rng))
+    targets = {
+        "curved": x**2 + np.tanh(2 * y) + errors,
+        "steps": np.sign(x) + np.sin(2 * y) + errors,
+        "uneven variance": x + y + errors * (0.3 + np.abs(x * y)),
+        "many regulators": rng.normal(size=(n_targets, 12)) @ regulators + errors,
+    }.get(kind, x + y + errors)
+    return frame(*(shaped(genes, kind, rng) for genes in (regulators, targets)))

@@ -22,8 +22,8 @@ def search_pairs(data: object, *, dry_run: DryRun = False, **options: Unpack[Pai
     """Find the two regulators that act together on each gene.
 
     The search is exhaustive. MI3 (Luo, Hankenson and Woolf 2008) scores a target T and regulators R1 and R2
-    by I(T; R1 | R2) + I(T; R2 | R1). By default genes are ranked, and models are ordered by ``adjusted``:
-    the score less that pair's mean score on shuffled targets.
+    by I(T; R1 | R2) + I(T; R2 | R1). Each model comes with tests of whether it
+    holds at all, of each regulator, and of whether the two do more than add.
 
     Parameters
     ----------
@@ -37,17 +37,20 @@ def search_pairs(data: object, *, dry_run: DryRun = False, **options: Unpack[Pai
         The score of a model.
     top
         Models kept for each target.
-    transform
-        Ranks, ranks made normal, or values as given.
     estimator
-        The exact kernel, or its grid form, whose cost is linear in the samples; kernel takes the grid above
-        3,000 samples.
+        How information is estimated: by regression on a series of polynomials, by the paper's exact kernel,
+        by its grid form, by the quicker of those two (kernel), or in bins. If left out: series, or kernel
+        where a bandwidth is named.
+    transform
+        Normal scores that keep extreme samples, ranks, normal scores, or values as given. If left out:
+        extremes for the series estimator, and rank for the others.
+    bandwidth
+        The kernel's width, by rule or in standard deviations; silverman if left out.
     permutations
-        Shuffled targets in all, for adjusted scores and p-values; 0 for neither. Chosen from the number and
-        variety of targets if left out.
+        0 leaves out all tests. The series estimator draws no shuffles. For the others this is the number of
+        shuffled targets in all, chosen from the number and variety of targets if left out.
     given_shuffles
-        With given and permutations: searches with given shuffled, for the cofactors' expected counts and
-        q-values; 0 for none.
+        With given: 0 leaves out the test of cofactors. Any other number runs it; it draws no shuffles.
 
     Returns
     -------

@@ -8,15 +8,16 @@ from .grid import Grid
 from .kernel import Bandwidth, Kernel
 from .transforms import Transform, reshape, transformed
 
-# Fixed, so that the same data get the same estimator on every machine.
-GRID_ABOVE = 3000
+# The exact kernel is about this many times as fast as its flops where its screen runs in bytes. It is taken
+# to be so everywhere, so that the same data get the same estimator on every machine.
+_SCREEN_SPEED = 3
 
 
-def concrete(estimator: str, n_samples: int) -> str:
-    """The estimator that ``"kernel"`` stands for."""
-    if estimator == "kernel":
-        return "grid" if n_samples > GRID_ABOVE else "exact"
-    return estimator
+def cheaper_kernel(values: np.ndarray, transform: Transform, bandwidth: Bandwidth) -> str:
+    """``"exact"`` or ``"grid"``, whichever takes less time for a triple of genes like these rows."""
+    standardised = transformed(values, transform)
+    exact, grid = Kernel(standardised, bandwidth), Grid.of(standardised, bandwidth)
+    return "grid" if grid.flops(3) < exact.flops(3) / _SCREEN_SPEED else "exact"
 
 
 def encode(

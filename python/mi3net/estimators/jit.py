@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.extending import register_jitable
 
 # Lets sums vectorise, but keeps infinities and NaN meaningful.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -26,3 +27,8 @@ def jit(function: Callable[..., Any]) -> Any:
 def jit_fast(function: Callable[..., Any]) -> Any:
     """Compile on first call, and let the compiler reorder arithmetic."""
     return _compiled(function, fastmath=_FAST_MATH)
+
+
+def jit_inline(function: Callable[..., Any]) -> Any:
+    """Leave a plain Python function, which compiled callers take into their own loops."""
+    return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy")(function)

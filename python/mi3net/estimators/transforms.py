@@ -8,9 +8,12 @@ import numpy as np
 from ..data.design import Design
 from .jit import jit
 
-Transform = Literal["rank", "normal", "standardize"]
+Transform = Literal["extremes", "rank", "normal", "standardize"]
 
 NATS_PER = {"nats": 1.0, "bits": math.log(2)}
+
+# A value counts as extreme from 2 standard deviations, and as no more extreme past 6.
+_EXTREME_FROM, _EXTREME_TO = 2, 6
 
 
 @jit
@@ -42,12 +45,20 @@ def standardize(values: np.ndarray) -> np.ndarray:
     return centred
 
 
+def extreme_part(standardised: np.ndarray) -> np.ndarray:
+    """How far each value is extreme, as after a knock-out. Added to normal scores, this keeps it so."""
+    limited = np.clip(standardised, -_EXTREME_TO, _EXTREME_TO)
+    return limited - np.clip(limited, -_EXTREME_FROM, _EXTREME_FROM)
+
+
 def reshape(values: np.ndarray, transform: Transform) -> np.ndarray:
-    """Ranks, normal scores or the values as they are; not yet standardised."""
+    """Ranks, normal scores with or without extremes, or the values as they are; not yet standardised."""
     if transform == "standardize":
         return values
     if transform == "rank":
         return ranks(values)
+    if transform == "extremes":
+        return transformed(values, "normal") + extreme_part(standardize(values))
     from scipy.special import ndtri
 
     # Average ranks are multiples of a half, so one table of quantiles serves all genes.

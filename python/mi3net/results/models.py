@@ -22,9 +22,9 @@ class PairModels(Result):
     table
         A row for each model: ``target``, ``regulator_1``, ``regulator_2``, ``rank``, ``score``,
         ``correlative``, ``coordinative``, ``mi_1``, ``mi_2``, and the direction of each regulator's effect in
-        ``sign_1`` and ``sign_2`` (+1, -1, or 0 if unclear). With permutations, also ``adjusted``,
-        ``p_value``, ``q_value``, ``p_1``, ``p_2``, ``weight_1`` and ``weight_2``; with subsamples,
-        ``support``.
+        ``sign_1`` and ``sign_2`` (+1, -1, or 0 if unclear). Unless ``permutations`` is 0, also ``adjusted``,
+        ``p_value``, ``q_value``, ``p_1``, ``p_2``, ``p_interaction``, ``logic``, ``weight_1`` and
+        ``weight_2``. With subsamples, ``support``.
     counts
         For each regulator that was searched, how often it was chosen; ``cofactors`` gives it in order.
     """
@@ -46,12 +46,24 @@ class PairModels(Result):
     def cofactors(self) -> pd.DataFrame:
         """Regulators, other than ``given``, by the number of kept models that they are in.
 
-        With ``given`` and permutations, ``expected`` is the mean count when ``given`` is shuffled.
-        ``weight`` sums what the regulator adds to ``given`` over the targets whose best partner it is,
-        and ``p_value`` and ``q_value`` test whether that is above ``expected_weight``. With subsamples,
-        ``support`` is the share of them in which the regulator ranks as high again, or among the first ten.
+        Returns
+        -------
+        DataFrame
+            ``regulator`` and ``count``. With ``given``, ``p_value`` and ``q_value`` test whether the
+            regulator interacts with it, ``targets`` lists where, and ``effect`` is +1 if it strengthens
+            ``given`` there, -1 if it weakens it, and 0 if neither prevails. ``weight`` sums what it adds to
+            ``given`` over the targets whose best partner it is. ``expected`` and ``expected_weight`` are the
+            count and weight that it has without ``given``. With subsamples, ``support`` is the share of them
+            in which it ranks as high again, or among the first ten.
+
+        Examples
+        --------
+        >>> data, truth = mi3net.datasets.gates(20, n_regulators=6)
+        >>> models = mi3net.search_pairs(data, given="R1", regulators=data.columns[:6], top=1)
+        >>> models.cofactors().head(2)[["regulator", "effect", "targets"]].values.tolist()
+        [['R2', -1, 'T08'], ['R3', 1, 'T07']]
         """
-        chosen = self.counts[self.counts["count"] > 0]
+        chosen = self.counts[(self.counts["count"] > 0) | (self.counts.get("q_value", 1) <= 0.05)]
         return chosen.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
     @checked
@@ -109,7 +121,20 @@ class PairModels(Result):
         )
 
     def edges(self) -> pd.DataFrame:
-        """Both edges of every kept model, with its ``rank`` and the score that orders it (``order``)."""
+        """Both edges of every kept model, whether or not they pass a test.
+
+        Returns
+        -------
+        DataFrame
+            ``source``, ``target``, ``weight``, ``sign``, the model's ``rank`` and the score that orders it
+            (``order``), and the tests and support that the table has.
+
+        Examples
+        --------
+        >>> models = mi3net.search_pairs(mi3net.datasets.nine_genes().data, targets="u5", top=1)
+        >>> models.edges()[["source", "sign"]].values.tolist()
+        [['u3', 1], ['x1', 1]]
+        """
         table = self.table
         halves = []
         for own, other in ((1, 2), (2, 1)):

@@ -1,56 +1,69 @@
-"""How often each regulator is chosen, beside the same search with ``given`` shuffled."""
+"""Which partners change what ``given`` does to its targets.
+
+A partner that is often chosen need not be a cofactor: it may regulate those targets whatever ``given`` does.
+A cofactor *interacts* with ``given``. So each target nominates the partners whose product with ``given``
+explains most of it, and each such model is tested for an interaction. A partner's p-value is Simes's over all
+targets, those that did not nominate it counting as tests that failed. That holds however the targets are
+correlated with each other in their effects, and draws no random numbers.
+"""
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
-from ...data.expression import Expression
-from ...estimators.transforms import NATS_PER
-from .problem import Problem
-from .significance import q_values, tail_probability
+from ...estimators.series.scan import Merit
+from ...execution.runner import Runner
+from .examination import ALPHA, Genes, interactions, q_values
+from .series.search import Best
 
-
-def tally(problem: Problem, table: pd.DataFrame) -> np.ndarray:
-    """The number of models that each regulator is in."""
-    chosen = table[["regulator_1", "regulator_2"]].to_numpy().ravel()
-    return np.bincount(chosen, minlength=len(problem.identity))[problem.regulators]
+# A nominee is not tested if chance would give its product this often, among all targets of one partner.
+_HOPELESS = 0.5
 
 
-def cofactor_table(
-    expression: Expression, problem: Problem, tables: list[pd.DataFrame], unit: str
-) -> pd.DataFrame:
-    """``tables`` holds the models of the real search, then those of the shuffled ones."""
-    count, *shuffled_counts = (tally(problem, table) for table in tables)
-    cofactors = pd.DataFrame({"regulator": expression.genes[problem.regulators], "count": count})
-    if not shuffled_counts:
-        return cofactors
-    # Correlated targets all choose the same chance partner, so a bare count cannot tell it from a true one.
-    # What it adds where it is the best partner can; runners-up would only dilute that.
-    tables = [table[table["rank"] == 1] for table in tables]
-    added = [table["weight_2"].to_numpy() / NATS_PER[unit] for table in tables]
-    weights = np.array(
-        [
-            np.bincount(table["regulator_2"], each, len(problem.identity))
-            for table, each in zip(tables, added, strict=True)
-        ]
-    )[:, problem.regulators]
-    positive = [value for value in np.concatenate(added[1:]) if value > 0]
-    p_values = _p_values(weights / (np.median(positive) if positive else 1))
-    return cofactors.assign(
-        expected=np.mean(shuffled_counts, axis=0),
-        weight=weights[0],
-        expected_weight=weights[1:].mean(axis=0),
-        p_value=p_values,
-        q_value=q_values(p_values, p_values),
-    )
+def tally(regulators: np.ndarray, chosen: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """How often each of ``regulators`` is among the genes ``chosen``, or the sum of its ``weights`` there."""
+    return np.bincount(chosen.ravel(), weights, regulators.max() + 1)[regulators]
 
 
-def _p_values(weights: np.ndarray) -> np.ndarray:
-    """The null is the excess of each shuffled search over the others, pooled over regulators."""
+def tested_cofactors(
+    runner: Runner,
+    genes: Genes,
+    names: pd.Index,
+    regulators: np.ndarray,
+    n_targets: int,
+    table: pd.DataFrame,
+    found: dict[Merit, Best],
+) -> dict[str, object]:
+    """The columns that the test adds to the table of cofactors. Weights are in nats."""
+    best, alone = table[table["rank"] == 1], found[Merit.SECOND]
+    best_alone = np.unique(alone.models[:, 0], return_index=True)[1]
 
-    def excess(observed: np.ndarray, reference: np.ndarray) -> np.ndarray:
-        expected = reference.mean(axis=0)
-        return (observed - expected) / np.sqrt(1 + expected)
-
-    real, shuffled = weights[0], weights[1:]
-    null = [excess(row, np.delete(shuffled, place, axis=0)) for place, row in enumerate(shuffled)]
-    return tail_probability(excess(real, shuffled), np.concatenate(null))
+    models, measures = found[Merit.PRODUCT]
+    hopeful = 2 * genes.matrix.shape[0] * measures.product > chdtri(1, _HOPELESS / max(n_targets, 1))
+    p_values, products = interactions(runner, genes, models[hopeful])
+    tests = pd.DataFrame(
+        {
+            "partner": models[hopeful, 2],
+            "target": names[models[hopeful, 0]],
+            "p_value": p_values,
+            # A partner strengthens ``given`` if the slope on ``given`` gets steeper as the partner rises.
+            "effect": products * measures.sign_1[hopeful],
+        }
+    ).sort_values(["partner", "p_value", "target"], ascending=[True, False, False])
+    # Benjamini-Hochberg over each partner's targets. The lowest of these rates is Simes's p-value.
+    rates = tests["p_value"] * n_targets / (tests.groupby("partner").cumcount(ascending=False) + 1)
+    rates = rates.groupby(tests["partner"]).cummin().clip(upper=1)
+    p_value = rates.groupby(tests["partner"]).min().reindex(regulators, fill_value=1.0).to_numpy(float)
+    affected = tests[rates <= ALPHA][::-1].groupby("partner")
+    agreement = affected["effect"].mean().reindex(regulators, fill_value=0.0).to_numpy(float)
+    return {
+        "expected": tally(regulators, alone.models[:, 2]),
+        "weight": tally(regulators, best["regulator_2"].to_numpy(), best["weight_2"].to_numpy()),
+        "expected_weight": tally(regulators, alone.models[best_alone, 2], alone.measures.second[best_alone]),
+        "p_value": p_value,
+        "q_value": q_values(p_value, p_value),
+        "effect": (np.sign(agreement) * (np.abs(agreement) > 0.5)).astype(np.int8),
+        "targets": [
+            ",".join(listed) for listed in affected["target"].agg(list).reindex(regulators).fillna("")
+        ],
+    }

@@ -8,12 +8,12 @@ from ...messages import InputError
 from ...options import Option
 from ...settings import JobSettings
 
-# A kernel density of three genes means nothing on fewer.
+# An estimate for three genes means nothing on fewer.
 FEWEST_SAMPLES = 10
-# The tail of the null cannot be fitted to fewer.
+# The tail of the kernel's null cannot be fitted to fewer.
 FEWEST_PERMUTATIONS = 10
 
-Transform = Literal["rank", "normal", "standardize"]
+Transform = Literal["extremes", "rank", "normal", "standardize"]
 
 
 class PairOptions(common.PublishedOptions, total=False):
@@ -22,12 +22,12 @@ class PairOptions(common.PublishedOptions, total=False):
     min_mi: float | None
     score: Annotated[Literal["mi3", "dmi3", "bn", "mi2"], Option(default="mi3")]
     top: Annotated[int, Option(default=5, at_least=1)]
-    transform: Annotated[Transform | None, Option(default="rank", paper="standardize")]
-    bandwidth: common.Bandwidth
+    estimator: Annotated[Literal["series", "kernel", "exact", "grid", "binned"] | None, Option(paper="exact")]
+    transform: Annotated[Transform | None, Option(paper="standardize")]
+    bandwidth: Annotated[Literal["silverman", "scott"] | float | None, Option(at_least=0.01, at_most=100)]
     bins: common.Bins
-    estimator: Annotated[Literal["kernel", "exact", "grid"] | None, Option(default="kernel", paper="exact")]
     permutations: Annotated[int | None, Option(paper=0, at_least=0)]
-    given_shuffles: Annotated[int, Option(default=8, at_least=0)]
+    given_shuffles: Annotated[int, Option(default=1, at_least=0)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +47,19 @@ class PairSettings(JobSettings):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "unit", self.unit or "bits")
+        if self.bandwidth is not None and self.estimator == "series":
+            raise InputError("bandwidth belongs to the kernel. Leave it out, or set estimator to 'kernel'.")
+        estimator = self.estimator or ("series" if self.bandwidth is None else "kernel")
+        object.__setattr__(self, "estimator", "binned" if self.score == "dmi3" else estimator)
+        is_series = self.estimator == "series"
+        object.__setattr__(self, "transform", self.transform or ("extremes" if is_series else "rank"))
+        object.__setattr__(self, "bandwidth", None if is_series else self.bandwidth or "silverman")
         if self.min_mi is not None and self.given is None:
             raise InputError(
                 "min_mi keeps targets by their information with the given regulator, so it needs given."
             )
         if self.permutations and self.permutations < FEWEST_PERMUTATIONS:
             raise InputError(f"permutations must be 0, or at least {FEWEST_PERMUTATIONS}.")
-        if self.given_shuffles == 1:
-            raise InputError("given_shuffles must be 0, or at least 2.")
 
     @property
     def fewest_samples(self) -> int:

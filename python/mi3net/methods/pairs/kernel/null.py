@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...data.design import shuffle
-from ...data.expression import Expression
-from ...estimators.base import Estimator
-from ...estimators.transforms import transformed
-from .options import PairSettings
+from ....data.design import shuffle
+from ....data.expression import Expression
+from ....estimators.base import Estimator
+from ....estimators.transforms import transformed
+from ..options import PairSettings
 from .problem import Problem
 
 _FEWEST_PER_GROUP, _ENOUGH_PER_GROUP = 6, 24
@@ -80,12 +80,9 @@ def default_permutations(n_targets: int, n_groups: int) -> int:
 
 
 def plan_null(
-    expression: Expression,
-    problem: Problem,
-    settings: PairSettings,
-    strata: np.ndarray,
-    rng: np.random.Generator,
+    expression: Expression, problem: Problem, settings: PairSettings, rng: np.random.Generator
 ) -> NullPlan | None:
+    strata = expression.design.strata
     if settings.permutations == 0:
         return None
     seed, n_targets = int(rng.integers(1 << 62)), len(problem.targets)
@@ -113,11 +110,7 @@ def _profiles(
     ]
     if strata.any():
         # A difference between strata counts as far as regulators differ in the same way.
-        regulators = (
-            problem.regulators
-            if expression.given is None
-            else np.append(problem.regulators, expression.given)
-        )
+        regulators = problem.rows
         _, regulator_effects = _describe(expression, regulators, settings, strata)
         _, spread, directions = np.linalg.svd(
             regulator_effects / np.sqrt(len(regulators)), full_matrices=False

@@ -7,14 +7,13 @@ margin was wide enough. ``contenders.py`` defines the other terms.
 import numpy as np
 import pandas as pd
 
-from ...estimators import formulas
-from ...estimators.base import Estimator
-from ...execution.runner import Runner
+from ....estimators import formulas
+from ....estimators.base import Estimator
+from ....execution.runner import Runner
+from ..base import MODEL, TIE_DECIMALS, ranked
 from .contenders import Candidates
 from .problem import Problem
 
-# Scores that agree to this many decimals tie, and go by gene name.
-_TIE_DECIMALS = 11
 # A screen is trusted with a target if no model below its bar could be among its best without erring by this
 # many times the finalists' root mean square error, and by more than any of the target's own finalists did.
 # With errors of the expected size, about one target in a thousand is searched again.
@@ -76,7 +75,7 @@ class Pool:
         """Rescore in float64, and keep each target's best. The index is their place among the candidates."""
         problem, targets = self._problem, candidates.target
         regulators = np.column_stack([candidates.first, candidates.second])
-        models = np.column_stack([targets, regulators if len(problem.givens) else np.sort(regulators)])
+        models = np.column_stack([targets, np.sort(regulators) if problem.given is None else regulators])
         entropy = problem.entropy_of(self._runner, models)
         merit = score = formulas.SCORES[problem.score](entropy)
         columns = {"score": score} | {name: part(entropy) for name, part in formulas.PARTS.items()}
@@ -84,9 +83,9 @@ class Pool:
             shifts = _level_ties(candidates, score, problem.genes.margin / 4)
             merit = columns["adjusted"] = score - problem.weight(1, 2) * entropy((1, 2)) + shifts
 
-        order = np.lexsort((models[:, 2], models[:, 1], -merit.round(_TIE_DECIMALS), targets))
+        order, ranks_in_order = ranked(models, merit)
         rank = np.empty_like(order)
-        rank[order] = np.arange(len(order)) - np.searchsorted(targets, targets) + 1
+        rank[order] = ranks_in_order
         if self._screened and len(targets):
             # A model that was left out lies below the bar. To be among the best, it must err by the gap.
             errors, gaps = np.abs(candidates.value - merit), np.full(len(self.doubtful), np.inf)
@@ -94,7 +93,7 @@ class Pool:
             credible = np.maximum(_SAFE_ERRORS * np.sqrt(np.mean(errors**2)), errors)
             self.doubtful[targets[gaps[targets] < credible]] = True
 
-        names = dict(zip(["target", "regulator_1", "regulator_2"], models.T, strict=True))
+        names = dict(zip(MODEL, models.T, strict=True))
         kept = (rank <= self.top) & ~self.doubtful[targets]
         return pd.DataFrame(names | {"rank": rank} | columns).iloc[order[kept[order]]]
 
@@ -104,7 +103,7 @@ def _level_ties(candidates: Candidates, score: np.ndarray, rounding: float) -> n
 
     Copies of a regulator tie exactly, and must go by name, not by the rounding of their float32 shifts.
     """
-    keys = np.array([candidates.shift, score.round(_TIE_DECIMALS), candidates.target])
+    keys = np.array([candidates.shift, score.round(TIE_DECIMALS), candidates.target])
     order = np.lexsort(keys)
     steps = np.diff(keys[:, order], prepend=np.inf)
     starts_tie = (np.abs(steps[0]) >= rounding) | steps[1:].any(axis=0)

@@ -1,25 +1,25 @@
 """A search's genes in the estimator's form, and their exact entropies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ...data.design import shuffle
-from ...data.expression import Expression, dense_genes
-from ...estimators import formulas
-from ...estimators.base import Estimator
-from ...estimators.choice import encode
-from ...execution.runner import Arrays, Runner, Stage, signed_spans
-from .options import PairSettings
+from ....data.expression import Expression
+from ....estimators import formulas
+from ....estimators.base import Estimator
+from ....estimators.choice import encode
+from ....execution.runner import Arrays, Runner, Stage, signed_spans
+from ..base import roles
+from ..options import PairSettings
 
 _FLOPS_PER_BLOCK = 6e9
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Genes are numbered as in the expression, so in name order; shuffled copies of ``given`` follow."""
+    """Genes are numbered as in the expression, so in name order."""
 
     score: str
     genes: Estimator
@@ -27,18 +27,12 @@ class Problem:
     identity: np.ndarray
     regulators: np.ndarray  # without given
     targets: np.ndarray
-    givens: np.ndarray  # given and its shuffled copies, or nothing
-    given_copies: np.ndarray  # the values of those copies
+    given: int | None
 
     @cached_property
     def rows(self) -> np.ndarray:
         """The genes that a table of singles has rows for."""
-        return np.concatenate([self.regulators, self.givens])
-
-    @property
-    def anchors(self) -> list[int | None]:
-        """The first regulator of each search; None stands for any."""
-        return self.givens.tolist() or [None]
+        return self.regulators if self.given is None else np.append(self.regulators, self.given)
 
     def weight(self, *genes: int) -> float:
         return formulas.weight(self.score, genes)
@@ -55,18 +49,6 @@ class Problem:
             known[0, 1, 2] = exact_entropies(runner, self.genes, models)
         return known.__getitem__
 
-    def with_targets(self, targets: np.ndarray) -> "Problem":
-        return replace(self, targets=targets)
-
-
-def roles(expression: Expression) -> tuple[np.ndarray, np.ndarray]:
-    """Regulators and targets. Neither holds ``given`` or its other probes."""
-    regulators, targets, identity = expression.regulators, expression.targets, expression.identity
-    if expression.given is None:
-        return regulators, targets
-    own = identity[expression.given]
-    return regulators[identity[regulators] != own], targets[identity[targets] != own]
-
 
 def encoded(expression: Expression, genes: np.ndarray, settings: PairSettings) -> Estimator:
     options = (settings.estimator, settings.transform, settings.bandwidth, settings.bins)
@@ -74,32 +56,12 @@ def encoded(expression: Expression, genes: np.ndarray, settings: PairSettings) -
     return first.joined(*others) if others else first
 
 
-def pose(
-    runner: Runner,
-    expression: Expression,
-    settings: PairSettings,
-    strata: np.ndarray,
-    rng: np.random.Generator,
-) -> Problem:
-    sources = np.arange(len(expression.genes))
-    genes = encoded(expression, sources, settings)
-    givens, given_copies = np.empty(0, dtype=np.int64), np.empty((0, expression.n_samples))
-    if expression.given is not None:
-        copies = np.full(settings.given_shuffles, expression.given)
-        orders = np.array([shuffle(strata, rng) for _ in copies], dtype=np.int64).reshape(-1, len(strata))
-        genes = genes.joined(genes.shuffled(copies, orders))
-        given_copies = dense_genes(expression.matrix, np.array([expression.given]))[0, orders]
-        givens = np.concatenate([[expression.given], len(sources) + np.arange(len(copies))])
-        sources = np.concatenate([sources, copies])
-    own_entropies = exact_entropies(runner, genes, sources[:, None])
+def pose(runner: Runner, expression: Expression, settings: PairSettings) -> Problem:
+    numbers = np.arange(len(expression.genes))
+    genes = encoded(expression, numbers, settings)
+    own_entropies = exact_entropies(runner, genes, numbers[:, None])
     return Problem(
-        settings.score,
-        genes,
-        own_entropies,
-        expression.identity[sources],
-        *roles(expression),
-        givens,
-        given_copies,
+        settings.score, genes, own_entropies, expression.identity, *roles(expression), expression.given
     )
 
 

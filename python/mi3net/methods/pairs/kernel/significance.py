@@ -1,4 +1,4 @@
-"""P-values and q-values from a sample of the null."""
+"""P-values from a sample of the null."""
 
 import numpy as np
 
@@ -58,15 +58,3 @@ def model_p_values(
     others = np.maximum(squares[null_groups] - deviations * left_out, 0) + prior[null_groups]
     null = left_out / np.sqrt(others / (count - 2 + _PRIOR_SHUFFLES) * count / (count - 1))
     return tail_probability((adjusted - means[groups]) / spread[groups], null)
-
-
-def q_values(p_values: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """Benjamini-Hochberg over ``tested``: the lowest false discovery rate at which each p-value passes."""
-    from scipy.stats import false_discovery_control
-
-    if not len(tested):
-        return p_values
-    ordered = np.sort(tested)
-    passed = np.searchsorted(ordered, p_values, side="right")
-    next_q = np.append(false_discovery_control(ordered), 1)[passed]
-    return np.minimum(p_values * len(ordered) / np.maximum(passed, 1), next_q)

@@ -5,16 +5,18 @@
 
 import numpy as np
 
-from ...estimators.base import Estimator
-from ...execution.runner import Arrays, Runner, Stage
+from ....estimators.base import Estimator
+from ....execution.runner import Arrays, Runner, Stage
 from .contenders import Candidates, best_sums
 from .problem import Problem
 from .tiles import Layout, Tile, grid_tiles
 
 
-def pair_layout(problem: Problem, anchor: int | None, thirds: np.ndarray | None = None) -> Layout:
-    """The pairs of one search: ``anchor`` with each regulator or, if that is None, all pairs of them."""
-    return Layout.of_pairs(problem.regulators, anchor, np.empty(0, dtype=int) if thirds is None else thirds)
+def pair_layout(problem: Problem, thirds: np.ndarray | None = None) -> Layout:
+    """The pairs of the search: ``given`` with each regulator or, if that is None, all pairs of them."""
+    return Layout.of_pairs(
+        problem.regulators, problem.given, np.empty(0, dtype=int) if thirds is None else thirds
+    )
 
 
 def places_in(problem: Problem, listed: np.ndarray) -> np.ndarray:
@@ -52,11 +54,11 @@ def singles_of(
     return singles
 
 
-def plain_shifts(runner: Runner, problem: Problem, genes: Estimator, anchor: int | None) -> np.ndarray:
+def plain_shifts(runner: Runner, problem: Problem, genes: Estimator) -> np.ndarray:
     """The shifts where there is no null: the score's term in H(R1, R2), for each pair."""
     if not problem.weight(1, 2):
         return np.zeros((len(problem.rows), 1), dtype=np.float32)
-    layout = pair_layout(problem, anchor)
+    layout = pair_layout(problem)
     shifts = np.empty((layout.n_pairs, 1), dtype=np.float32)
     # Each pair is needed in one order only, so tiles above the diagonal are left out. Half of a tile on the
     # diagonal is wasted, so tiles are small.
@@ -72,7 +74,6 @@ def plain_shifts(runner: Runner, problem: Problem, genes: Estimator, anchor: int
 
 def best_of_singles(
     problem: Problem,
-    anchor: int | None,
     singles: np.ndarray,
     shifts: np.ndarray,
     groups: np.ndarray,
@@ -82,7 +83,7 @@ def best_of_singles(
 ) -> Candidates:
     """The contenders under MI2, which needs no triples. Their targets are left as columns of the singles."""
     rows, identity = problem.rows, problem.identity
-    given = -1 if anchor is None else places_in(problem, rows)[anchor]
+    given = -1 if problem.given is None else len(rows) - 1
     found = best_sums(
         singles,
         shifts,

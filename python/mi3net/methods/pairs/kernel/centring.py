@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...estimators.base import Estimator
-from ...estimators.jit import jit
-from ...execution.runner import Arrays, Runner, Stage, spans
+from ....estimators.base import Estimator
+from ....estimators.jit import jit
+from ....execution.runner import Arrays, Runner, Stage, spans
 from .null import NullBatch
 from .problem import Problem
 from .terms import best_of_singles, pair_layout, places_in, singles_of
@@ -19,27 +19,26 @@ from .tiles import Layout, Tile, grid_tiles
 
 
 class Centred(NamedTuple):
-    """The null of one search, in one batch of groups."""
+    """The null in one batch of groups."""
 
     shifts: np.ndarray  # pairs by groups; under MI2, regulators by groups
     best: np.ndarray  # each shuffled target's best value, after the shifts
     variance: np.ndarray  # and the mean square of its values
 
 
-def centre(runner: Runner, problem: Problem, batch: NullBatch) -> list[Centred]:
-    """One entry for each of ``Problem.anchors``."""
+def centre(runner: Runner, problem: Problem, batch: NullBatch) -> Centred:
     singles = singles_of(runner, problem, problem.genes, batch.sources, batch.genes)
     if problem.weight(0, 1, 2):
-        return [_centre_triples(runner, problem, anchor, batch, singles) for anchor in problem.anchors]
-    return [_centre_sums(problem, anchor, batch, singles) for anchor in problem.anchors]
+        return _centre_triples(runner, problem, batch, singles)
+    return _centre_sums(problem, batch, singles)
 
 
-def _centre_sums(problem: Problem, anchor: int | None, batch: NullBatch, singles: np.ndarray) -> Centred:
+def _centre_sums(problem: Problem, batch: NullBatch, singles: np.ndarray) -> Centred:
     """MI2 is a sum over the two regulators, so each is centred alone."""
     sizes = np.diff(batch.group_starts)
     means = np.add.reduceat(singles, batch.group_starts[:-1], axis=1, dtype=float) / sizes
     shifts, groups = -means.astype(np.float32), np.repeat(np.arange(len(sizes)), sizes)
-    found = best_of_singles(problem, anchor, singles, shifts, groups, batch.sources, top=1, margin=0.0)
+    found = best_of_singles(problem, singles, shifts, groups, batch.sources, top=1, margin=0.0)
     best = np.full(len(groups), -np.inf)
     np.maximum.at(best, found.target, found.value)
     return Centred(shifts, best, np.mean((singles + shifts[:, groups]) ** 2, axis=0, dtype=float))
@@ -57,10 +56,8 @@ class _NullScan:
     group_starts: np.ndarray
 
 
-def _centre_triples(
-    runner: Runner, problem: Problem, anchor: int | None, batch: NullBatch, singles: np.ndarray
-) -> Centred:
-    layout, n_nulls, identity = pair_layout(problem, anchor), len(batch.sources), problem.identity
+def _centre_triples(runner: Runner, problem: Problem, batch: NullBatch, singles: np.ndarray) -> Centred:
+    layout, n_nulls, identity = pair_layout(problem), len(batch.sources), problem.identity
     row_of = places_in(problem, problem.rows)
     scan = _NullScan(
         layout, problem.weight(0, 1, 2), identity, row_of, identity[batch.sources], batch.group_starts

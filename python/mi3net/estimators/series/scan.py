@@ -1,0 +1,149 @@
+"""Every pair of some regulators against many targets, in float32, with bounds on the rounding.
+
+Only the products need a matrix product for each pair: three with the targets' level and one with their
+spread, 8 N flops a model. All else belongs to one regulator and a target, or to the pair alone.
+
+The scan takes no logarithms. It gives each model a *merit*, exp(2 x) - 1, where x is the information in nats
+by which models are to be ordered.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import jit_fast
+from .algebra import covariances
+from .information import (
+    N_TERMS,
+    best_fit,
+    charge,
+    pair_fits,
+    pair_steps,
+    single_fit,
+    target_scales,
+    term_index,
+)
+from .terms import Terms
+
+# Pairs and targets in one matrix product. Its result then stays in the processor's cache.
+_PAIRS, TARGETS = 256, 256
+# With many samples, fewer pairs are taken, to hold their products within this many values.
+_PRODUCT_VALUES = 1 << 24
+# Rounding moves an R^2 by far less than this, times the root of R^2 and of the target's variance.
+TOLERANCE = np.float32(1e-4)
+# A target has nothing to explain if ties and the nuisance leave it less than this variance.
+_CONSTANT = 1e-10
+
+
+class Merit(IntEnum):
+    MI3 = 0
+    JOINT = 1  # I(T; a, b), which orders models as BN does
+    SECOND = 2  # I(T; b)
+    PRODUCT = 3  # what the product adds to both curves
+
+
+class Targets(NamedTuple):
+    """At most ``TARGETS`` genes, scaled so that a product with a term is their covariance."""
+
+    rows: np.ndarray  # level and spread, by targets by samples
+    sizes: np.ndarray  # their standard deviations, or 0 if there is nothing to explain
+
+    @classmethod
+    def of(cls, pieces: Iterable[Terms], count: int) -> "Targets":
+        """The ``count`` genes come in pieces, so that only their float32 form is held whole."""
+        rows, sizes = np.empty(0), np.empty(0, dtype=np.float32)
+        for terms in pieces:
+            n_samples, scales = terms.rows.shape[2], target_scales(terms)
+            if not len(sizes):
+                rows = np.empty((2, count, n_samples), dtype=np.float32)
+            place = rows[:, len(sizes) : len(sizes) + len(scales)].transpose(1, 0, 2)
+            np.multiply(terms.rows, 1 / (scales[:, :, None] * n_samples), out=place)
+            variances = np.einsum("gtn,gtn->gt", terms.rows, terms.rows) / n_samples
+            size = (np.sqrt(variances) / scales).max(axis=1) * (variances[:, 0] > _CONSTANT)
+            sizes = np.append(sizes, size.astype(np.float32))
+        return cls(rows, sizes)
+
+
+class Bounds(NamedTuple):
+    """The true merit of each of some pairs for each of some targets lies within ``slack`` of ``merits``."""
+
+    first_pair: int
+    targets: int  # which of the ``Targets``
+    merit: int  # which of the merits asked for
+    merits: np.ndarray
+    slack: np.ndarray
+
+
+def scan(
+    regulators: Terms, pairs: np.ndarray, all_targets: Sequence[Targets], merits: Sequence[Merit]
+) -> Iterator[Bounds]:
+    """``pairs`` holds rows of ``regulators``. The arrays of one ``Bounds`` are used again for the next."""
+    n_regulators, _, n_samples = regulators.rows.shape
+    step = min(_PAIRS, len(pairs), max(16, _PRODUCT_VALUES // (3 * n_samples)))
+    pool, cost = regulators.pool(step, np.float32), np.float32(charge(regulators.freedom))
+    own_index = np.array([regulators.number(np.arange(n_regulators), name) for name in regulators.names[:3]])
+    own_table, own_rows = covariances(pool, own_index), pool[own_index.T.ravel()]
+    singles = []
+    for targets in all_targets:
+        with_target = (own_rows @ targets.rows.reshape(-1, n_samples).T).reshape(n_regulators, 3, 2, -1)
+        singles.append((with_target, single_fit(own_table, with_target, float(cost))))
+    room = np.empty((6, step * TARGETS), dtype=np.float32)
+    for start in range(0, len(pairs), step):
+        some = np.ascontiguousarray(pairs[start : start + step])
+        index = term_index(regulators, pool, *some.T)
+        steps = pair_steps(covariances(pool, index)).transpose(2, 0, 1).astype(np.float32, order="C")
+        products = pool[index[N_TERMS - 3, 0] : index[-1, -1] + 1]
+        for number, (targets, (with_target, alone)) in enumerate(zip(all_targets, singles, strict=True)):
+            shape = (6, len(some), len(targets.sizes))
+            out = room.ravel()[: np.prod(shape)].reshape(shape)
+            np.matmul(products, targets.rows[0].T, out=out[:3].reshape(len(products), -1))
+            np.matmul(products[: len(some)], targets.rows[1].T, out=out[3])
+            for place, merit in enumerate(merits):
+                _merits(steps, some, with_target, alone, out[:4], targets.sizes, cost, int(merit), *out[4:])
+                yield Bounds(start, number, place, out[4], out[5])
+
+
+@jit_fast
+def _merits(
+    steps: np.ndarray,
+    pairs: np.ndarray,
+    with_target: np.ndarray,
+    alone: np.ndarray,
+    products: np.ndarray,
+    sizes: np.ndarray,
+    cost: float,
+    merit: int,
+    merits: np.ndarray,
+    slack: np.ndarray,
+) -> None:
+    one = np.float32(1)
+    for pair in range(len(pairs)):
+        w, a, b = steps[pair], with_target[pairs[pair, 0]], with_target[pairs[pair, 1]]
+        a_alone, b_alone = alone[pairs[pair, 0]], alone[pairs[pair, 1]]
+        for t in range(len(sizes)):
+            ab, a2b, ab2, spread_ab = (
+                products[0, pair, t],
+                products[1, pair, t],
+                products[2, pair, t],
+                products[3, pair, t],
+            )
+            own = (a[0, 0, t], b[0, 0, t], a[1, 0, t], a[2, 0, t], b[1, 0, t], b[2, 0, t], ab, a2b, ab2)
+            level, curves, both, everything = pair_fits(w, own, cost)
+            own = (a[0, 1, t], b[0, 1, t], a[1, 1, t], a[2, 1, t], b[1, 1, t], b[2, 1, t], spread_ab, ab, ab)
+            spread, _, all_spread, _ = pair_fits(w, own, cost)
+            joint, first, second = best_fit(level, everything, spread, cost), a_alone[t], b_alone[t]
+            # Each merit is a ratio less 1. For MI3, the ratio is (1 - first)(1 - second) / (1 - joint)^2.
+            if merit == 0:
+                gain, left = (joint - first) * (one - second) + (joint - second) * (one - joint), one - joint
+                left *= left
+            elif merit == 1:
+                gain, left = joint, one - joint
+            elif merit == 2:
+                gain, left = second, one - second
+            else:
+                gain, left = both - curves, one - both
+            largest = np.maximum(everything, all_spread)
+            merits[pair, t] = gain / left
+            slack[pair, t] = (one + gain / left) * TOLERANCE * sizes[t] * np.sqrt(largest) / (one - largest)

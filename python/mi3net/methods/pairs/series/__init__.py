@@ -1,0 +1,1 @@
+"""The search for the series estimator, which needs no shuffles. Start at ``steps``."""
