@@ -101,6 +101,7 @@ def test_clean_and_small_inputs_pass_untouched():
         rng.normal(8, 1, (60, 500)),
         rng.normal(size=(300, 3)) @ rng.normal(size=(3, 200)) + rng.normal(0, 0.1, (300, 200)),
         rng.normal(size=(3, 300)).repeat(20, axis=0) + rng.normal(0, 0.5, (60, 300)),
+        np.sinh(2 * (hub + rng.normal(0, 0.5, (100, 100)))),
         rng.poisson(20 * np.exp(hub), (100, 6)),
         # A targeted panel, half of which follows one regulator.
         rng.poisson(50 * np.exp(hub * (np.arange(60) % 2) + rng.normal(0, 0.3, (100, 60)))),

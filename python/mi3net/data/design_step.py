@@ -177,9 +177,9 @@ class DesignStep:
             return empty
         panel = self._dense_panel()
         broken = empty | (np.ptp(panel, axis=1) == 0)
-        scores = replicates.robust_scores(panel[~broken]) if not broken.all() else panel[:, :0]
-        if scores.shape[1] >= FEWEST_GENES:
-            unlike = np.flatnonzero(~broken)[replicates.unlike_all_others(scores)]
+        others = np.flatnonzero(~broken)
+        if len(others) >= replicates.FEWEST_TO_JUDGE:
+            unlike = others[replicates.unlike_all_others(replicates.robust_scores(panel[others]))]
             # A sample that is labelled as perturbed has a reason to differ.
             broken[np.setdiff1d(unlike, [] if self._perturbed is None else self._perturbed["sample"])] = True
         return broken

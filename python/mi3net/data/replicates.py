@@ -7,6 +7,7 @@ import pandas as pd
 
 from .covariates import code_means
 from .expression import Matrix, spaced
+from .survey import FEWEST_GENES
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -24,8 +25,11 @@ NOISY_REPLICATES, REPLICATED_SHARE = ((6, 0.75),), 2 / 3
 MOSTLY_SINGLE = 2 / 3
 # A broken sample is this many times as far from the middle as a typical sample, and as far from every other.
 BROKEN_DISTANCE = 2
-# It also stands this far beyond nine in ten samples, so that the edge of a varied study is not taken for it.
-BROKEN_MARGIN = 1.4
+# It also stands this far beyond all other samples but a few (a tenth, and at most ten), so that the edge of
+# a varied study is not taken for it.
+BROKEN_MARGIN, _MOST_BROKEN = 1.4, 10
+# Another sample takes the same direction if it agrees in this share of the suspect's more extreme genes.
+SAME_DIRECTION = 0.9
 # Among fewer samples, one that is far from the others may just be the only one of its kind.
 FEWEST_TO_JUDGE = 15
 # Equal samples are copies if they have this many non-zero values, or this many distinct ones.
@@ -42,21 +46,27 @@ def robust_scores(panel: np.ndarray) -> np.ndarray:
 
 
 def unlike_all_others(scores: np.ndarray) -> np.ndarray:
-    """Which samples are far from all others in most genes. A knock-out is far in only a few."""
+    """Which samples are far from all others in most genes, and in a direction that no other sample takes.
+
+    A knock-out is far in only a few genes. A sample in which a broad regulator is extreme is far in many, but
+    milder samples have those genes on the same sides of their medians.
+    """
     broken = np.zeros(len(scores), dtype=bool)
-    if len(scores) < FEWEST_TO_JUDGE:
+    # In a gene that is mostly zero, every other value is far out.
+    scores = scores[:, (scores == 0).mean(axis=0) < 0.25]
+    if scores.shape[1] < FEWEST_GENES:
         return broken
     distances = _typical_size(scores)
     far = BROKEN_DISTANCE * np.median(distances)
-    suspects = np.flatnonzero(
-        distances > max(far, BROKEN_MARGIN * np.quantile(distances, 0.9, method="lower"))
-    )
-    for sample in suspects:
-        # Samples that are broken in the same way are alike, so up to two others may be near.
-        near = _typical_size(scores[suspects] - scores[sample]) <= far
-        if near.sum() <= min(3, len(scores) // FEWEST_TO_JUDGE // 2 + 1):
-            others = np.delete(scores, suspects, axis=0)
-            broken[sample] = _typical_size(others - scores[sample]).min() > far
+    edge = np.sort(distances)[-1 - min(len(scores) // 10, _MOST_BROKEN)]
+    is_suspect = distances > max(far, BROKEN_MARGIN * edge)
+    for sample in np.flatnonzero(is_suspect):
+        odd_genes = np.abs(scores[sample]) >= distances[sample]
+        agreement = (scores[:, odd_genes] * scores[sample, odd_genes] > 0).mean(axis=1)
+        if agreement[~is_suspect].max() < SAME_DIRECTION:
+            is_near = _typical_size(scores - scores[sample]) <= far
+            # Two samples can be broken in the same way, but three are a group.
+            broken[sample] = not is_near[~is_suspect].any() and is_near.sum() <= 2
     return broken
 
 
@@ -117,7 +127,7 @@ def are_replicates(panel: np.ndarray, sets: np.ndarray) -> bool:
 def near_copies(scores: np.ndarray) -> np.ndarray:
     """For each sample, the first of its replicates, which may be itself."""
     n_samples = len(scores)
-    scores = np.clip(scores, -3, 3)  # so that a few extreme genes do not decide a distance
+    scores = np.arcsinh(scores)  # so that a few extreme genes do not decide a distance
     products = scores @ scores.T
     distances = np.diag(products)[:, None] + np.diag(products) - 2 * products
     np.fill_diagonal(distances, -np.inf)

@@ -96,8 +96,8 @@ def _why_empty(network: DirectNetwork, rules: Rules) -> str:
     remedies = ["Lower threshold or max_order." if network.order else "Lower threshold to see weaker pairs."]
     if rules.transform != "standardize":
         remedies.append(
-            "In a knock-out or overexpression design single extreme samples are the signal, and ranks "
-            "erase it: set transform to 'standardize', or preset to 'paper'."
+            "If single samples are knock-outs or overexpressions, ranks erase their signal: name the genes "
+            "in perturbed, or set transform to 'standardize'."
         )
     return " ".join([f"{text}.", *remedies])
 
