@@ -8,7 +8,7 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - Before you start: [choosing.md, input.md, migrating.md, original-mi3.md]
+  - Before you start: [choosing.md, input.md, designs.md, migrating.md, original-mi3.md]
   - Methods: [pairs.md, cmi2ni.md, ranking.md]
   - Results: [results.md, evaluation.md, plots.md, formats.md]
   - Running: [command-line.md, scanpy.md, r.md, large-jobs.md]
