@@ -45,6 +45,8 @@ class Expression:
     targets: np.ndarray
     design: Design
     given: int | None = None
+    # The gene symbols of those ``genes`` that are named by probe.
+    symbols: dict[str, str] = field(default_factory=dict)
     # Names left out, by reason.
     dropped: dict[str, list[str]] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)

@@ -57,6 +57,11 @@ def prepare(
         targets=roles["targets"],
         design=design_step.design(),
         given=_given(steps, lists["given"]) if "given" in lists else None,
+        symbols={
+            name: symbol
+            for name, symbol in zip(selection.names, selection.symbols, strict=True)
+            if symbol not in (name, "")
+        },
         dropped=steps.dropped,
         notes=steps.notes,
         source_order=selection.origins,

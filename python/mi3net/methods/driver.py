@@ -58,5 +58,6 @@ def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings
         unit=job.settings.unit or "",
         n_samples=job.expression.n_samples,
         dropped=job.expression.dropped,
+        symbols=job.expression.symbols,
         notes=list(job.expression.notes),
     )

@@ -34,6 +34,8 @@ class Result:
         The number of samples used.
     dropped
         The names that were left out, by reason.
+    symbols
+        Where genes are named by probe: each probe's gene symbol.
     notes
         What the run said.
     """
@@ -47,6 +49,7 @@ class Result:
     unit: str = ""
     n_samples: int = 0
     dropped: dict[str, list[str]] = field(default_factory=dict)
+    symbols: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     version: str = __version__
 
