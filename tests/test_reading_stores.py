@@ -123,3 +123,13 @@ def test_raw_genes_of_seurat_disk():
     names = list(whole.raw.var["_index"])
     assert list(mi3net.read(path, use_raw=True).var_names) == names
     assert list(prepared(whole, use_raw=True, preset="paper").genes) == sorted(names)
+
+
+def test_lazy_anndata(cells, tmp_path):
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    with h5py.File(tmp_path / "cells.h5ad") as file:
+        lazy = prepared(anndata.experimental.read_lazy(file), preset="paper")
+    whole = prepared(cells, preset="paper")
+    assert list(lazy.genes) == list(whole.genes)
+    assert list(lazy.sample_table["batch"]) == list("aabbabb")
+    np.testing.assert_array_equal(lazy.values(np.arange(5)), whole.values(np.arange(5)))

@@ -152,8 +152,9 @@ def _sign(table: pd.DataFrame) -> dict[Hashable, str]:
 
 
 def _are_sign_words(column: pd.Series) -> bool:
-    words = set(as_text(column[:10_000].unique()).str.lower()) if column.dtype.kind == "O" else set()
-    return not words.isdisjoint(SIGN_WORDS) and words <= {*SIGN_WORDS, *_NO_SIGN}
+    """A few rows may hold other words, which then count as no sign."""
+    words = as_text(column[:10_000] if column.dtype.kind == "O" else ()).str.lower()
+    return bool(words.isin(SIGN_WORDS).any() and words.isin([*SIGN_WORDS, *_NO_SIGN]).mean() > 0.9)
 
 
 def _signs(column: pd.Series) -> np.ndarray:

@@ -81,4 +81,8 @@ def describes_gene(heading: str, values: np.ndarray) -> bool:
 
 def is_gene_fact(heading: str, values: np.ndarray) -> bool:
     """Whether these numbers, one for each gene, are anything but a sample."""
-    return describes_gene(heading, values) or _GENE_STATISTIC.fullmatch(heading) is not None
+    return describes_gene(heading, values) or is_statistic(heading)
+
+
+def is_statistic(heading: str) -> bool:
+    return _GENE_STATISTIC.fullmatch(heading) is not None

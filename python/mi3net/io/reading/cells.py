@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -165,10 +166,11 @@ def typed_table(
 def distinct_headings(headings: Iterable[str]) -> list[str]:
     """An empty heading becomes 'unnamed', and headings that repeat are numbered: age, age_2."""
     found: dict[str, None] = {}
+    uses: Counter[str] = Counter()
     for heading in headings:
-        name, number = heading or "unnamed", 1
+        name = heading = heading or "unnamed"
         while name in found:
-            number += 1
-            name = f"{heading or 'unnamed'}_{number}"
+            uses[heading] += 1
+            name = f"{heading}_{uses[heading] + 1}"
         found[name] = None
     return list(found)

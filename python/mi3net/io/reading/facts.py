@@ -81,10 +81,12 @@ def _moved(table: Dataset, is_fact: np.ndarray) -> tuple[Dataset, list[str]]:
     names = list(table.sample_table.index[is_fact])
     if not names:
         return table, []
-    facts = pd.DataFrame(table.matrix[is_fact].T, index=table.gene_table.index)
-    facts = facts.astype(
-        {at: np.int64 for at, values in facts.items() if (values.abs() % 2**53 // 1 == values.abs()).all()}
+    # Whole numbers are kept as integers, so that an ID is written without '.0'.
+    columns = (
+        row.astype(np.int64) if (np.abs(row) < 2**53).all() and (row == row.round()).all() else row
+        for row in table.matrix[is_fact]
     )
+    facts = pd.DataFrame(dict(enumerate(columns)), index=table.gene_table.index)
     facts = pd.concat([table.gene_table, facts], axis=1)
     facts.columns = pd.Index(distinct_headings([*table.gene_table.columns, *names]))
     return Dataset(chosen_rows(table.matrix, ~is_fact), facts, table.sample_table[~is_fact]), names

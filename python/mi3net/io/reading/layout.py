@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.headings import ROW_NAME, may_be_annotation
+from ...data.headings import ROW_NAME, is_statistic, may_be_annotation
 from ...messages import InputError, examples, warn
 from .rows import Row, Rows
 from .words import MISSING, has_leading_zero, is_digits, is_number, is_text
@@ -126,7 +126,7 @@ def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
 def _holds_numbers(heading: str, cells: Sequence[str]) -> bool:
     """A column such as 'chromosome' may begin with numbers and go on with words, so its heading decides."""
     if may_be_annotation(heading) or not (heading or any(cells)):
-        return False
+        return is_statistic(heading) and all(map(is_number, cells))
     return (is_number(cells[0]) and is_number(cells[-1])) or sum(map(is_text, cells)) <= sum(
         map(is_number, cells)
     )

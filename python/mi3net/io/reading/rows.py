@@ -19,7 +19,8 @@ from .words import is_number, is_text
 # '!' and '^' begin the lines that describe a table in GEO's files.
 _COMMENT_MARKS = ("#", "!", "^")
 _QUOTED_CELL = re.compile(r'"(?<![^\s;,]")[^"]*"("[^"]*")*(?![^\s;,])')
-# The layout is judged by this many rows or, in a wide table, by as few as the second number that hold values.
+# The layout is judged by the first 200 rows. In a wide table, 5,000 cells will do, once six rows are in and
+# the last five of them lie below the headers.
 _SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 6, 5000
 
 
@@ -73,9 +74,8 @@ class Rows:
             if not self.is_comment(self.lines[row.line - 1]):
                 rows.append(row)
             is_enough = len(rows) >= max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS / row.size)
-            if len(rows) == _SAMPLE_ROWS or (
-                is_enough and any(map(is_number, rows[-_FEWEST_SAMPLE_ROWS + 1].cells[-50:]))
-            ):
+            is_enough = is_enough and any(map(is_number, rows[1 - _FEWEST_SAMPLE_ROWS].cells[-50:]))
+            if is_enough or len(rows) == _SAMPLE_ROWS:
                 break
         return rows
 
@@ -97,27 +97,18 @@ class Rows:
     def find_table(self) -> list[Row]:
         """Pass over the titles and comments above the table, and return a sample of its rows."""
         whole = self.sample()
-        sample = [row for row in whole if not self.lines[row.line - 1].startswith(_COMMENT_MARKS)] or list(
-            self
-        )[-1:]
-        if not sample:
+        sample = [row for row in whole if not self.lines[row.line - 1].startswith(_COMMENT_MARKS)]
+        if not (sample := sample or list(self)[-1:]):
             raise InputError(f"{self.name} is empty.")
         width = max(len(row.cells) for row in sample[len(sample) // 2 :])
-        # Details such as 'Exported,2024' are as wide as a narrow table, but a gap and a header follow.
-        gap = next(
-            (at for at, (row, below) in enumerate(pairwise(sample[:20]), 1) if below.line > row.line + 1), 0
-        )
-        if gap and width == 2 and _looks_like_header(sample[gap:]) and not _looks_like_header(sample):
-            sample = sample[gap:]
-        while len(sample) > 1 and _is_title(sample[0], sample[1], width):
-            del sample[0]
+        sample = _without_titles(sample, width)
         above = self.lines[self.start : sample[0].line - 1]
         if not above:
             return whole or sample
         header = None if _looks_like_header(sample) else self._commented_header(above, width, sample[0].size)
         if header is None:
             self.start += len(above)
-        else:
+        else:  # the header loses its mark, and the comments under it go
             blanks = [""] * (len(above) - header - 1)
             self.start += header
             self.lines[self.start : sample[0].line - 1] = [re.sub(r"^#+ +", "", above[header]), *blanks]
@@ -133,6 +124,15 @@ class Rows:
                 if cells and max(2, width - (width > 3)) <= len(cells.cells) <= max(width, size):
                     found.append((any(map(is_heading, cells.cells)), position))
         return max(found)[1] if found else None
+
+
+def _without_titles(sample: list[Row], width: int) -> list[Row]:
+    # Details such as 'Exported,2024' are as wide as a narrow table, but a gap and a header follow them.
+    gaps = [at for at in range(1, min(20, len(sample))) if sample[at].line > sample[at - 1].line + 1]
+    if gaps and width == 2 and _looks_like_header(sample[gaps[0] :]) and not _looks_like_header(sample):
+        return sample[gaps[0] :]
+    top = next((at for at, pair in enumerate(pairwise(sample)) if not _is_title(*pair, width)), -1)
+    return sample[top:]
 
 
 def _is_title(row: Row, following: Row, width: int) -> bool:
