@@ -1,6 +1,6 @@
-"""Reading text tables beside pandas.read_csv, and the memory that a large h5ad file takes.
+"""Reading tables beside pandas.read_csv, a 10x folder beside Scanpy, and the memory that a large h5ad file takes.
 
-python benchmarks/reading.py [text] [h5ad] [--scale 0.1]
+python benchmarks/reading.py [text] [public] [h5ad] [--scale 0.1]
 """
 
 import argparse
@@ -14,10 +14,11 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-from measure import report, timed, timed_command
+from measure import DATA, report, timed, timed_command
 from scipy import sparse
 
 import mi3net
+from mi3net.api.results import as_network
 
 
 def text_tables(folder: Path, n_genes: int, n_samples: int = 1000) -> None:
@@ -47,6 +48,27 @@ def text_tables(folder: Path, n_genes: int, n_samples: int = 1000) -> None:
             f"{n_genes:,} x {n_samples:,}, {name}",
             seconds=ours.seconds,
             pandas_seconds=theirs.seconds,
+            ratio=ours.seconds / theirs.seconds,
+            cpu_ratio=ours.cpu_seconds / theirs.cpu_seconds,
+        )
+
+
+def public_files() -> None:
+    import scanpy
+
+    tables = {
+        "papalexi/expression.tsv.gz": partial(mi3net.read, genes="rows"),
+        "dream5/net3_expression_data.tsv.gz": partial(mi3net.read, genes="columns"),
+        "precise/expression.tsv.gz": partial(mi3net.read, genes="rows"),
+        "dream5/net1_gold_standard.tsv.gz": as_network,
+    }
+    readers = {name: (ours, partial(pd.read_csv, sep="\t")) for name, ours in tables.items()}
+    for name, pair in (readers | {"kang": (mi3net.read, scanpy.read_10x_mtx)}).items():
+        ours, theirs = (timed(partial(reader, DATA / name), repeats=3) for reader in pair)
+        report(
+            name,
+            seconds=ours.seconds,
+            peer_seconds=theirs.seconds,
             ratio=ours.seconds / theirs.seconds,
             cpu_ratio=ours.cpu_seconds / theirs.cpu_seconds,
         )
@@ -106,13 +128,15 @@ def large_h5ad(folder: Path, n_cells: int, search: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["h5ad", "text"])
+    parser.add_argument("parts", nargs="*", default=["h5ad", "text", "public"])
     parser.add_argument("--scale", type=float, default=1.0, help="share of the full size")
     parser.add_argument("--no-search", action="store_true", help="only prepare the h5ad's genes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if "h5ad" in arguments.parts:
             large_h5ad(Path(folder), 1000 * round(100 * arguments.scale), not arguments.no_search)
+        if "public" in arguments.parts:
+            public_files()
         if "text" in arguments.parts:
             text_tables(Path(folder), round(20_000 * arguments.scale))
 
