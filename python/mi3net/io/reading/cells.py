@@ -36,8 +36,7 @@ def read_columns(rows: Rows, headings: Sequence[str], numeric: Sequence[int] = (
     Most tables go to Arrow as they are. One that it refuses is tidied row by row, which finds the line at
     fault if there is one.
     """
-    width, blank = len(headings), rows.delimiter + ' \t"'
-    lines = [line for line in rows.lines[rows.start :] if line.lstrip(blank) and not rows.is_comment(line)]
+    width, lines = len(headings), rows.body()
     check_memory(8 * len(lines) * len(numeric), f"Reading {rows.name}", TOO_LARGE)
     if surplus := rows.delimiter * (next((row.size for row in rows), 0) - width):
         lines = [line.removesuffix(surplus) for line in lines]
@@ -134,7 +133,8 @@ def as_names(cells: pa.Array) -> np.ndarray:
 def typed(cells: Sequence[str] | pa.Array) -> np.ndarray:
     """An annotation as numbers or truth values if all of it is, else as text. IDs such as 007 stay text."""
     text = compute.utf8_trim_whitespace(pa.array(cells, pa.string()))
-    filled = compute.if_else(compute.is_in(text, pa.array(MISSING)), None, text)
+    is_missing = compute.is_in(text, pa.array(MISSING))
+    filled = compute.if_else(is_missing, None, text) if is_missing.true_count else text
     some = filled.drop_null()[:1000].to_pylist()
     mark, doubtful = decimal_mark(some)
     if some and not doubtful and all(is_number(cell) and not has_leading_zero(cell) for cell in some):

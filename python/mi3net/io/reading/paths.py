@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -71,7 +72,8 @@ def read_lines(path: PathName) -> list[str]:
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n")
+    # macOS may store an accent apart from its letter, which would make two names of one.
+    return unicodedata.normalize("NFC", text).split("\n")
 
 
 def is_zarr(path: Path) -> bool:

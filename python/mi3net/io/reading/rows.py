@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -78,6 +77,17 @@ class Rows:
             if is_enough or len(rows) == _SAMPLE_ROWS:
                 break
         return rows
+
+    def body(self) -> list[str]:
+        """The coming lines, without blank ones and comments. The first character settles it for most."""
+        blank = self.delimiter + ' \t"'
+        doubtful = blank + "".join(_COMMENT_MARKS)
+        lines = filter(None, self.lines[self.start :])
+        return [
+            line
+            for line in lines
+            if line[0] not in doubtful or (line.lstrip(blank) and not self.is_comment(line))
+        ]
 
     def take(self, count: int = 1) -> list[Row]:
         """The next rows, which are then dealt with."""
@@ -168,13 +178,15 @@ def read_rows(path: PathName, sheet: str | int | None = None, delimiters: str = 
         declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0])  # Excel's way to name the delimiter
         delimiter = declared[1] if declared else _delimiter(lines, delimiters)
         lines[0] = "" if declared else lines[0]
-    # macOS may store an accent apart from its letter, which would make two names of one.
-    lines = [line if line.isascii() else unicodedata.normalize("NFC", line) for line in lines]
-    for position, line in enumerate(lines):
-        if line.startswith(("# ", "##", "```")) and (line.count('"') % 2 or line.startswith("```")):
-            lines[position] = "" if line[0] == "`" else line.replace('"', "")  # a code fence; a stray quote
-        elif delimiter == " ":
-            lines[position] = " ".join(line.split()) if "  " in line and '"' not in line else line.strip()
+    for at in [at for at, line in enumerate(lines) if line and line[0] in "#`"]:
+        if lines[at].startswith("```"):  # the fence around a table that was copied from Markdown
+            lines[at] = ""
+        elif lines[at].startswith(("# ", "##")) and lines[at].count('"') % 2:
+            lines[at] = lines[at].replace('"', "")  # a comment's quotes need not pair up
+    if delimiter == " ":
+        lines = [
+            " ".join(line.split()) if "  " in line and '"' not in line else line.strip() for line in lines
+        ]
     filled = [line for line in lines[:_SAMPLE_ROWS] if delimiter in line.strip(delimiter)]
     if margin := delimiter * min((len(line) - len(line.lstrip(delimiter)) for line in filled), default=0):
         lines = [line.removeprefix(margin) for line in lines]

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 import warnings
 from io import BytesIO
 from typing import Any
@@ -76,4 +77,4 @@ def _shown(cell: Any) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, int) and set(cell.number_format) == {"0"}:
         return str(value).zfill(len(cell.number_format))
-    return "" if value is None else str(value)
+    return "" if value is None else unicodedata.normalize("NFC", str(value))
