@@ -1,4 +1,4 @@
-"""Reading tables beside pandas.read_csv, a 10x folder beside Scanpy, and the memory that a large h5ad file takes.
+"""Reading beside pandas.read_csv and Scanpy, and the memory that a large h5ad file takes.
 
 python benchmarks/reading.py [text] [public] [h5ad] [--scale 0.1]
 """
