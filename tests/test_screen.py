@@ -88,6 +88,14 @@ def test_the_largest_and_smallest_sums_neither_overflow_nor_vanish(n_samples, in
     np.testing.assert_allclose(found, [[one_point, apart], [apart, apart]], atol=2e-5)
 
 
+def test_rounding_does_not_build_up_over_many_tied_samples(in_bytes):
+    in_bytes(True)
+    genes = Kernel(zscore(genes_of("two-valued", 6, 5000), axis=1), "silverman")
+    found = genes.screen().crossed(np.array([[0, 1]]), genes.take(np.arange(2, 6)))
+    exact = genes.entropies(np.array([[0, 1, third] for third in range(2, 6)]))
+    assert np.abs(found - exact).max() < genes.screen().margin / 16
+
+
 def test_sums_that_could_overflow_are_not_screened():
     genes = Kernel(np.zeros((1, byte_sums.MOST_SAMPLES + 1)), 1.0)
     assert genes.screen() is genes

@@ -24,6 +24,9 @@ MOST_SAMPLES = (2**31 - 1) // (_PAIR_LEVELS * _THIRD_LEVELS)
 _LONGEST_RUN, _SMALLEST = 8, 2.0**-126
 # Runs are shorter where a gene's kernels for one run would pass this size, to stay in the second-level cache.
 _RUN_BYTES = 4096
+# After this many runs the totals are carried over to float64. Tied samples add the same logarithm again and
+# again, and a large float32 total would round it the same way each time.
+_RUNS_IN_FLOAT32 = 64
 # One word of four samples for each of a panel's genes. A panel is ``COLUMNS`` third genes.
 _PANEL_WIDTH = 4 * COLUMNS
 
@@ -59,11 +62,16 @@ def byte_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, ste
     multiples = np.outer([(math.sqrt(5) - 1) / 2, math.sqrt(2)], np.arange(2 * length + _PANEL_WIDTH))
     pair_dither, third_dither = (multiples % 1 * 0.9999).astype(np.float32)
 
-    for first, end in steps:
-        for start in range(first, end, run):
-            stop = min(start + run, end)
-            _fill_pairs(genes, pairs, start, stop, pair_dither, kernels, pair_bytes)
-            _add_logs(pair_bytes, panels, start, stop, third_dither, centres, panel_bytes, products, totals)
+    runs = ((start, min(start + run, end)) for first, end in steps for start in range(first, end, run))
+    carried: np.ndarray | None = None
+    for number, (start, stop) in enumerate(runs, 1):
+        _fill_pairs(genes, pairs, start, stop, pair_dither, kernels, pair_bytes)
+        _add_logs(pair_bytes, panels, start, stop, third_dither, centres, panel_bytes, products, totals)
+        if number % _RUNS_IN_FLOAT32 == 0:
+            carried = totals.astype(np.float64) if carried is None else carried + totals
+            totals[:] = 0
+    if carried is not None:
+        totals += carried
 
     by_pair = totals.reshape(n_panels, -1, COLUMNS)[:, : len(pairs)]
     return np.hstack([*by_pair[:-1], by_pair[-1, :, : len(thirds) - (n_panels - 1) * COLUMNS]])
