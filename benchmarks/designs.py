@@ -9,6 +9,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import anndata
@@ -206,22 +207,24 @@ def noise() -> None:
 
 
 def cost() -> None:
-    """Preparation with and without the step, beside a whole job on the same cells."""
+    """Processor seconds with and without the step: of preparation alone, and of whole jobs on one core."""
     counts, rng = kang()[0], np.random.default_rng(0)
+    common = [f"G{gene + 1}" for gene in np.argsort(-counts.getnnz(axis=0))]
+    jobs = {
+        "preparation": prepared,
+        "cmi2ni": partial(mi3net.cmi2ni, regulators=common[:100], max_order=0),
+        "search_pairs": partial(mi3net.search_pairs, regulators=common[:40], targets=common[40:1040]),
+    }
     for repeats in 1, 10, 50:
         # Each copy of a cell keeps its own random share of the counts, so that no two are replicates.
-        thinned = sparse.vstack([counts] * repeats, format="csr")
-        thinned.data = rng.binomial(thinned.data.astype(np.int64), 0.6).astype(np.float32)
-        thinned.eliminate_zeros()
-        regulators = [f"G{gene + 1}" for gene in np.argsort(-counts.getnnz(axis=0))[:200]]
-        with_step, without = (timed(lambda o=o, x=thinned: prepared(x, **o)) for o in ({}, OFF))
-        job = timed(lambda x=thinned, r=regulators: mi3net.cmi2ni(x, regulators=r, progress=False))
-        report(
-            f"{thinned.shape[0]:,} cells",
-            step_seconds=with_step.seconds - without.seconds,
-            cmi2ni_seconds=job.seconds,
-            stays_sparse=sparse.issparse(with_step.result.matrix),
-        )
+        cells = sparse.vstack([counts] * repeats, format="csr")
+        cells.data = rng.binomial(cells.data.astype(np.int64), 0.6).astype(np.float32)
+        cells.eliminate_zeros()
+        for name, job in jobs.items() if repeats == 50 else [("preparation", prepared)]:
+            on, off = (
+                timed(partial(job, cells, n_jobs=1, progress=False, **options)) for options in ({}, OFF)
+            )
+            report(f"{name}, {cells.shape[0]:,} cells", with_the_step=on.cpu_seconds, without=off.cpu_seconds)
 
 
 if __name__ == "__main__":

@@ -135,6 +135,13 @@ def test_a_column_that_explains_much_is_pointed_out():
     assert not prepared(data, preset="paper", **options).notes
 
 
+def test_small_batches_that_are_named_are_not_taken_for_replicates():
+    values = null_designs.replicated(12, 5, 200, 0.5, np.random.default_rng(0))
+    data, options = with_table(values, batch=np.arange(60) // 5)
+    assert prepared(data, **options).n_samples == 12
+    assert prepared(data, covariates="batch", **options).n_samples == 60
+
+
 class TestDonors:
     def test_replicates_of_a_donor_are_averaged(self):
         values = null_designs.replicated(30, 3, 8, 0.6, np.random.default_rng(0))

@@ -61,6 +61,9 @@ def test_the_design_does_not_pass_for_regulation(kind):
     values = null_data(kind, np.random.default_rng(1))
     net = mi3net.cmi2ni(values, max_order=1)
     assert len(net.edges) <= 1
+    genes = [f"G{gene + 1}" for gene in np.flatnonzero(values.std(axis=0) > 0)]
+    models = mi3net.search_pairs(values, regulators=genes[:15], targets=genes[15:], top=1)
+    assert (models.table["q_value"] < 0.05).mean() < 0.03
     assert any("Turn off" in note for note in net.notes)
     assert len(mi3net.cmi2ni(values, max_order=1, **OFF).edges) > 10
 
@@ -176,6 +179,12 @@ class TestCellStates:
         assert prepared(counts, cell_states=5).design.groups.max() == 4
         with pytest.raises(InputError, match="cell_states is 900"):
             prepared(counts, cell_states=900)
+
+    def test_a_panel_of_markers_is_recognised_by_its_types(self):
+        rng = np.random.default_rng(0)
+        kinds, marks = rng.integers(4, size=(600, 1)), np.arange(80) % 4
+        means = np.where(kinds == marks, np.where(marks == 0, 9, 3), 0.1)
+        assert len(mi3net.cmi2ni(rng.poisson(means * rng.lognormal(0, 0.3, (600, 1)))).edges) <= 1
 
     def test_rank_edges_keeps_the_differences_between_types(self):
         counts = null_designs.cells(300, 300, 3, np.random.default_rng(0))[0]

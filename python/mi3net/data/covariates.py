@@ -51,11 +51,8 @@ class Covariates:
         labels = {name: pd.factorize(codes[samples])[0] for name, codes in self.labels.items()}
         return Covariates(labels, {name: values[samples] for name, values in self.measurements.items()})
 
-    def design(self, groups: np.ndarray, depths: list[np.ndarray], notes: Notes) -> Design:
-        """The design in which the labels divide ``groups`` further, as far as the samples allow.
-
-        ``depths`` are measures of depth on the log scale: none, one, or a main one and a second.
-        """
+    def design(self, groups: np.ndarray, log_depths: np.ndarray | None, notes: Notes) -> Design:
+        """The design in which the labels divide ``groups`` further, as far as the samples allow."""
         n_samples = len(groups)
         additive, uncrossed = [np.empty((n_samples, 0))], []
         # The label with the most values goes first: it would be the costliest to hold as columns.
@@ -76,12 +73,12 @@ class Covariates:
             ranks = 2 * pd.Series(values).rank(pct=True).to_numpy() - 1
             additive.append(np.column_stack([values - values.mean(), ranks, ranks**2, ranks**3]))
 
-        terms = [values - values.mean() for values in depths]
-        terms += [main**power for main in terms[:1] for power in (2, 3)]
+        depths = [] if log_depths is None else [log_depths - log_depths.mean()]
+        terms = [values**power for values in depths for power in (1, 2, 3)]
         # Shuffles keep to the labels that were not crossed too, unless that leaves too little to shuffle.
         strata = crossed(self.labels.values(), n_samples)
         strata = _binned(
-            strata if strata.max() < n_samples / 2 else groups, [*depths[:1], *self.measurements.values()]
+            strata if strata.max() < n_samples / 2 else groups, [*depths, *self.measurements.values()]
         )
         return replace(
             Design.plain(n_samples),

@@ -4,7 +4,7 @@ Dividing does not end the matter. A shallow sample has more zeros, whatever it i
 very uneven data all genes still rise and fall together.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -37,17 +37,19 @@ class Depth:
 
     # What counts are divided by; the median is 1.
     size_factors: np.ndarray | None = None
-    # What the design removes, on the log scale: nothing, one measure, or a main one and a second.
-    measures: list[np.ndarray] = field(default_factory=list)
+    # What the design removes from every gene.
+    log_depths: np.ndarray | None = None
     empty: np.ndarray | None = None
+    # What is said to the user.
     notice: str = ""
 
     @classmethod
     def of(cls, survey: Survey, normalize: Literal["auto"] | bool) -> "Depth":
+        """Unless ``normalize`` forces it, depth plays a part only in counts, their logs, and cells."""
         table, is_forced = survey.source.sample_table, normalize is True
         if survey.is_counts or (is_forced and survey.is_linear):
             own = _from_table(table, _SIZE_FACTORS)
-            if own is None and not survey.shows_depth():
+            if own is None and not survey.shows_depth:
                 own = _from_table(table, _TOTALS)
                 if own is None and not is_forced:
                     return cls()
@@ -55,19 +57,17 @@ class Depth:
         if not (survey.is_cells or is_forced or survey.holds_logged_counts()):
             return cls()
 
-        detected, sums = survey.detected_and_sums()
         own = _from_table(table, _SIZE_FACTORS + _TOTALS) if survey.is_cells else None
-        if own is None and not (is_forced or survey.shows_depth()):
+        if own is None and not (is_forced or survey.shows_depth):
             return cls()
         if not survey.is_cells:
             return cls(
-                measures=[sums / len(survey.floor)],
-                notice=f"Allowed for depth by each sample's mean. {_SWITCH}",
+                log_depths=survey.means(), notice=f"Allowed for depth by each sample's mean. {_SWITCH}"
             )
-        depths, origin = own or (detected, "from the number of genes detected")
+        depths, origin = own or (survey.detected(), "from the number of genes detected")
         return cls(
-            measures=[np.log(_relative(depths)), np.log(_relative(sums))],
-            empty=_is_empty(detected),
+            log_depths=np.log(_relative(depths)),
+            empty=_is_empty(depths),
             notice=f"The values look like normalised cells: allowed for depth, {origin}. {_SWITCH}",
         )
 
@@ -78,7 +78,7 @@ class Depth:
         steps = "took logs, and allowed for depth" if is_removed else "and took logs"
         return cls(
             size_factors=factors,
-            measures=[np.log(factors)] if is_removed else [],
+            log_depths=np.log(factors) if is_removed else None,
             empty=empty,
             notice=(
                 f"The values are counts: divided them by size factors {origin} "
@@ -87,10 +87,9 @@ class Depth:
         )
 
     def subsample(self, samples: np.ndarray) -> "Depth":
-        factors = None if self.size_factors is None else self.size_factors[samples]
-        return replace(
-            self, size_factors=factors, measures=[values[samples] for values in self.measures], empty=None
-        )
+        arrays = (self.size_factors, self.log_depths, self.empty)
+        size_factors, log_depths, empty = (None if array is None else array[samples] for array in arrays)
+        return Depth(size_factors, log_depths, empty, self.notice)
 
 
 def _from_table(table: pd.DataFrame, choices: tuple[tuple[str, ...], ...]) -> tuple[np.ndarray, str] | None:

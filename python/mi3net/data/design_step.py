@@ -50,13 +50,10 @@ class DesignStep:
 
         self._is_cells, self._is_linear, self._depth = False, False, Depth()
         self._panel: np.ndarray | csr_matrix = np.empty((len(table), 0))
-        automatic = (
-            settings.normalize,
-            settings.cell_states,
-            settings.merge_replicates,
-            settings.drop_broken,
+        looks = (
+            settings.normalize or settings.cell_states or settings.merge_replicates or settings.drop_broken
         )
-        if any(automatic) and len((survey := Survey.of(source)).ordered):
+        if looks and len((survey := Survey.of(source)).ordered):
             self._is_cells, self._depth = survey.is_cells, Depth.of(survey, settings.normalize)
             self._is_linear = survey.is_linear
             self._panel = survey.panel(self._depth.size_factors)
@@ -79,12 +76,8 @@ class DesignStep:
             self._notes.tell(self._depth.notice)
         steps.size_factors = self._depth.size_factors
         # Conditions are compared by their slopes, on the values themselves, which must therefore be logs.
-        if (
-            self._conditions is not None
-            and self._is_linear
-            and self._settings.normalize
-            and not steps.is_logged
-        ):
+        needs_logs = self._conditions is not None and self._is_linear and not steps.is_logged
+        if needs_logs and self._settings.normalize:
             self._notes.tell("The values look linear: took logs. Turn off normalize to use them as they are.")
             steps.size_factors = np.ones(len(steps.selection.rows))
 
@@ -113,10 +106,12 @@ class DesignStep:
         self._steps.selection = selection.samples(leaders).holding(
             replicates.averaged(selection.matrix, first)
         )
-        measures = [np.bincount(sets, measure) / sizes for measure in self._depth.measures]
+        log_depths = self._depth.log_depths
         panel = replicates.averaged(self._panel, first).astype(np.float32)
         self._keep(leaders)
-        self._depth, self._panel = replace(self._depth, measures=measures), panel
+        self._panel = panel
+        if log_depths is not None:
+            self._depth = replace(self._depth, log_depths=np.bincount(sets, log_depths) / sizes)
 
     def design(self) -> Design:
         """The last stage, once the genes are settled."""
@@ -134,7 +129,7 @@ class DesignStep:
                 self._notes.tell(f"Samples are compared within each of the {units.max() + 1:,} donors.")
         conditions = np.zeros(n_samples, dtype=np.int64) if self._conditions is None else self._conditions
         design = replace(self._covariates, labels=labels).design(
-            conditions, self._depth.measures, self._notes
+            conditions, self._depth.log_depths, self._notes
         )
         design = replace(
             design,
@@ -194,8 +189,9 @@ class DesignStep:
                 pd.factorize(genes[part].agg("\0".join).reindex(range(n_samples), fill_value=""))[0]
                 for part in ("label", "column")
             ]
-        if self._donors is not None:
-            labels.append(self._donors)
+        donors = [] if self._donors is None else [self._donors]
+        labels += donors
+        if donors:
             sets = crossed(labels, n_samples)
             can_merge = not self._is_cells and self._min_samples <= sets.max() + 1 < n_samples
             if can_merge and replicates.are_replicates(self._dense_panel(), sets):
@@ -203,10 +199,14 @@ class DesignStep:
         first = replicates.exact_copies(self._panel) if n_genes else np.arange(n_samples)
         distinct = np.unique(first)
         most = _MOST_CELLS_COMPARED if self._is_cells else replicates.MOST_COMPARED
-        if self._donors is None and self._min_samples < len(distinct) <= most and n_genes >= FEWEST_GENES:
+        if self._min_samples < len(distinct) <= most and n_genes >= FEWEST_GENES:
             scores = replicates.robust_scores(self._dense_panel(distinct))
             if scores.shape[1] >= FEWEST_GENES:
-                first = distinct[replicates.near_copies(scores)][np.searchsorted(distinct, first)]
+                near = distinct[replicates.near_copies(scores)][np.searchsorted(distinct, first)]
+                # A whole batch, or all samples of a donor, are alike for a reason that the design removes.
+                batches = crossed([*self._covariates.labels.values(), *donors], n_samples)
+                sets = crossed([near, batches], n_samples)
+                first = np.where(np.bincount(sets)[sets] == np.bincount(batches)[batches], first, near)
         return replicates.first_alike(crossed([first, *labels], n_samples))
 
     def _states(self) -> tuple[np.ndarray, np.ndarray]:

@@ -17,10 +17,12 @@ MOST_COMPARED = 5000
 # Replicates are a set of samples whose squared distances from one another are under some share of those to
 # all other samples. The rows give the most samples in such a set, and the share. A large set must be very
 # tight, because ten samples that are merely alike are a tissue or a batch.
-NEAR_COPIES = ((6, 0.25), (20, 0.1))
+NEAR_COPIES = ((6, 0.25), (20, 0.15))
 # Noisier replicates count only if this share of all samples has them, as in a study run in triplicate. A few
 # samples that are this much alike are biology: a knock-out and its control, or two close time points.
-NOISY_REPLICATES, REPLICATED_SHARE = ((6, 0.75),), 2 / 3
+NOISY_REPLICATES, REPLICATED_SHARE = ((6, 0.75), (12, 0.5)), 2 / 3
+# They must also form this many sets. Fewer are more likely the batches or conditions of a study.
+FEWEST_NOISY_SETS = 8
 # With more donors than this share of the samples, few samples have another of their donor to compare with.
 MOSTLY_SINGLE = 2 / 3
 # A broken sample is this many times as far from the middle as a typical sample, and as far from every other.
@@ -149,6 +151,7 @@ def near_copies(scores: np.ndarray) -> np.ndarray:
 
     noisy = _isolated_sets(neighbours, gaps, NOISY_REPLICATES + NEAR_COPIES)
     is_replicated = np.mean(np.bincount(noisy)[noisy] > 1) >= REPLICATED_SHARE
+    is_replicated &= len(np.unique(noisy)) >= FEWEST_NOISY_SETS
     return noisy if is_replicated else _isolated_sets(neighbours, gaps, NEAR_COPIES)
 
 

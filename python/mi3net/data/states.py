@@ -58,19 +58,20 @@ def embedded(panel: Matrix) -> np.ndarray:
 
 def find_states(cells: np.ndarray, count: int | None) -> np.ndarray:
     """Each embedded cell's state, from 0: ``count`` clusters, or else as many as valleys part."""
-    from scipy.cluster.hierarchy import fcluster, ward
-
     fitted = cells[spaced(len(cells), CELLS_FITTED)]
-    # Ward's rule gives a rare type a cluster of its own, where k-means would split a common type instead.
-    clusters = fcluster(
-        ward(fitted), count or min(MOST_CLUSTERS, len(fitted) // CELLS_PER_CLUSTER), "maxclust"
-    )
+    clusters = _clusters(fitted, count)
     if count is None:
         if np.ptp(_joined(fitted, clusters, CLEAR_VALLEY)) == 0:
             return np.zeros(len(cells), dtype=np.int64)
         clusters = _joined(fitted, clusters, SHALLOW_VALLEY)
     clusters = _nearest(fitted, _centres(fitted, clusters))  # stray cells move to where they belong
     return np.unique(_nearest(cells, _centres(fitted, clusters)), return_inverse=True)[1]
+
+
+def count_states(cells: np.ndarray) -> int:
+    """The number of states that clear valleys part."""
+    fitted = cells[spaced(len(cells), CELLS_FITTED)]
+    return len(np.unique(_joined(fitted, _clusters(fitted, None), CLEAR_VALLEY)))
 
 
 def matched_states(cells: np.ndarray, states: np.ndarray, conditions: np.ndarray) -> np.ndarray:
@@ -98,6 +99,13 @@ def matched_states(cells: np.ndarray, states: np.ndarray, conditions: np.ndarray
     )
     links = coo_matrix((np.ones(len(sources)), (sources, targets)), shape=(states.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][states].astype(np.int64)
+
+
+def _clusters(cells: np.ndarray, count: int | None) -> np.ndarray:
+    """Ward's rule gives a rare type a cluster of its own, where k-means would split a common type instead."""
+    from scipy.cluster.hierarchy import fcluster, ward
+
+    return fcluster(ward(cells), count or min(MOST_CLUSTERS, len(cells) // CELLS_PER_CLUSTER), "maxclust")
 
 
 def _centres(cells: np.ndarray, clusters: np.ndarray) -> np.ndarray:

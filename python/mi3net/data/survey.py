@@ -4,16 +4,17 @@ The survey also picks the *panel*: at most a thousand genes, on a log scale, by 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from .expression import spaced
+from .expression import Matrix, spaced
 from .scale import LARGEST_LOG
 from .selection import Selection, rounded
 from .sources import is_sparse
-from .states import CELLS_FITTED
+from .states import CELLS_FITTED, FEWEST_CELLS, count_states, embedded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -27,8 +28,8 @@ FEWEST_GENES = 20
 # of them rise and fall together.
 MANY_GENES, RISING_SHARE = 200, 0.9
 # The gene behind a typical non-zero value is detected in under 80% of single cells, and in about 90% of bulk
-# samples. Cells also show by counts of 1, which are over 15% of their non-zero values.
-CELL_DETECTION, CELL_ONES = 0.8, 0.15
+# samples. That value is a count of up to about 8 in cells, and of dozens in bulk. Either sign will do.
+CELL_DETECTION, CELL_COUNT = 0.8, 8
 # Zeros without any such trace of counts, as in TPM, are taken for cells only among this many genes.
 GENES_OF_A_GENOME = 500
 # No gene is trusted to be steadier than this squared coefficient of variation, beyond counting noise.
@@ -66,14 +67,11 @@ class Survey:
         # Salmon and RSEM share out some reads, but leave many counts whole. Discretised levels end by 5.
         is_counts = not is_centred and highest.max() > 5 and _whole_share(values[detected]) > 0.3
         is_linear = is_counts or (not is_centred and highest.max() > LARGEST_LOG)
-        # Normalising leaves all counts of 1 in a cell equal, at the cell's lowest non-zero value.
-        least = np.where(detected, values, np.inf).min(axis=1, keepdims=True)
-        ones = np.count_nonzero(values == least) - np.isfinite(least).sum()
-        ones = ones / detected.sum() if detected.mean() < 0.99 else 0
         seen = detected.sum(axis=0)
         has_zeros = seen @ seen < CELL_DETECTION * (len(values) - 1) * seen.sum()
-        has_trace = is_counts or is_centred or ones > 0.01 or len(ordered) >= GENES_OF_A_GENOME
-        is_cells = len(ordered) >= FEWEST_GENES and (ones > CELL_ONES or (has_zeros and has_trace))
+        middle_count = np.inf if is_centred or detected.mean() > 0.99 else _middle_count(values)
+        has_trace = is_counts or is_centred or middle_count < np.inf or len(ordered) >= GENES_OF_A_GENOME
+        is_cells = len(ordered) >= FEWEST_GENES and (middle_count <= CELL_COUNT or (has_zeros and has_trace))
         return cls(source, glimpse, floor, ordered, bool(is_counts), bool(is_linear), bool(is_cells))
 
     def holds_logged_counts(self) -> bool:
@@ -86,6 +84,7 @@ class Survey:
         counts = (base ** values[base**values < 200] for base in (2, np.e, 10))
         return any(len(small) >= 20 and _whole_share(small, 0.02) > 0.99 for small in counts)
 
+    @cached_property
     def shows_depth(self) -> bool:
         """Whether what the genes have in common can be taken for depth."""
         if not FEWEST_GENES <= len(self.ordered) < MANY_GENES:
@@ -96,7 +95,15 @@ class Survey:
         values = values[:, values.std(axis=0) > 0.25]  # one that is seldom or always seen says little
         others = values.sum(axis=1, keepdims=True) - values
         rising = (values * others).sum(axis=0) > 0
-        return len(rising) >= FEWEST_GENES / 2 and bool(rising.mean() >= RISING_SHARE)
+        if len(rising) >= FEWEST_GENES / 2 and rising.mean() >= RISING_SHARE:
+            return True
+        # Markers of different types do not rise together. But one switch makes only two states, so more than
+        # that are cell types, and real cells always differ in depth.
+        return (
+            self.is_cells
+            and len(self.glimpse) >= FEWEST_CELLS
+            and count_states(embedded(self.panel(None))) > 2
+        )
 
     def size_factors(self) -> np.ndarray:
         """Each sample's depth, up to a constant: the sum of its counts x, each times its gene's weight.
@@ -115,20 +122,29 @@ class Survey:
         all_weights = np.zeros(len(self.floor))
         # On a grid of powers of 2, sums of whole counts are exact in any order.
         all_weights[self.ordered] = np.ceil(weights * 2**28) / 2**28
+        return self._sums(all_weights)
+
+    def means(self) -> np.ndarray:
+        """Each sample's mean over all genes."""
+        return self._sums(np.ones(len(self.floor))) / len(self.floor)
+
+    def _sums(self, weights: np.ndarray) -> np.ndarray:
         sums = np.zeros(len(self.source.rows))
         for rows, columns, piece in self.source.finite_pieces():
-            sums[rows] += piece @ all_weights[columns]
+            sums[rows] += piece @ weights[columns]
         return rounded(sums)
 
-    def detected_and_sums(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each sample: the number of genes above their floor, and the sum of all values above it."""
-        detected, sums = np.zeros((2, len(self.source.rows)))
+    def detected(self) -> np.ndarray:
+        """For each sample, the number of genes that are above their floor."""
+        detected = np.zeros(len(self.source.rows))
         for rows, columns, piece in self.source.finite_pieces():
-            if self.floor.any():
-                piece = (piece.toarray() if is_sparse(piece) else piece) - self.floor[columns]
-            detected[rows] += np.ravel((piece > 0).sum(axis=1))
-            sums[rows] += piece @ np.ones(piece.shape[1])
-        return detected, rounded(sums)
+            detected[rows] += np.ravel((self._less_floor(piece, columns) > 0).sum(axis=1))
+        return detected
+
+    def _less_floor(self, piece: Matrix, genes: np.ndarray | slice) -> Matrix:
+        if not self.floor.any():
+            return piece
+        return np.maximum((piece.toarray() if is_sparse(piece) else piece) - self.floor[genes], 0)
 
     def panel(self, size_factors: np.ndarray | None) -> "np.ndarray | csr_matrix":
         """Samples by genes, in float32: the most variable genes of cells, or else well-measured ones."""
@@ -147,11 +163,7 @@ class Survey:
 
         parts, by_gene = [], False
         for _, columns, piece in source.genes(genes).finite_pieces():
-            if self.floor.any():
-                piece = np.maximum(
-                    (piece.toarray() if is_sparse(piece) else piece) - self.floor[genes[columns]], 0
-                )
-            parts.append(sparse.csr_matrix(piece, dtype=np.float32))
+            parts.append(sparse.csr_matrix(self._less_floor(piece, genes[columns]), dtype=np.float32))
             by_gene = columns != slice(None)
         values = (sparse.hstack if by_gene else sparse.vstack)(parts, format="csr")
         values.eliminate_zeros()
@@ -170,6 +182,18 @@ class Survey:
         dispersion = pd.Series(squares[genes] / sums[genes] - sums[genes] / values.shape[0])
         excess = dispersion / dispersion.rolling(101, center=True, min_periods=1).median()
         return genes[np.argsort(-excess.to_numpy(), kind="stable")[:PANEL_GENES]]
+
+
+def _middle_count(values: np.ndarray) -> float:
+    """The median of a sample's non-zero counts, even if they were normalised; infinite if they are no counts.
+
+    Normalising keeps equal counts equal, so the count is the number of distinct values up to the median.
+    """
+    values = np.sort(values)
+    non_zero = np.count_nonzero(values, axis=1)
+    is_lower = (values > 0) & (np.arange(values.shape[1]) < (values.shape[1] - non_zero // 2)[:, None])
+    levels = (is_lower & (np.diff(values, prepend=0) > 0)).sum(axis=1)
+    return float(np.median(levels)) if 2 * levels.sum() < is_lower.sum() else np.inf
 
 
 def _in_order(statistic: np.ndarray, names: pd.Index, wanted: np.ndarray) -> np.ndarray:
