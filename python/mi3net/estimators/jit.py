@@ -30,5 +30,5 @@ def jit_fast(function: Callable[..., Any]) -> Any:
 
 
 def jit_inline(function: Callable[..., Any]) -> Any:
-    """Leave a plain Python function, which compiled callers take into their own loops."""
-    return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    """Leave a plain Python function, which compiled callers take into their own loops. It meets no NaN."""
+    return register_jitable(forceinline=True, fastmath=_FAST_MATH | {"nnan"}, error_model="numpy")(function)

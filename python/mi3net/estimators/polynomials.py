@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import eval_legendre, ndtri
 
-from .jit import jit
+from .jit import jit_fast
 
 # The functions that are not polynomials: the normal score, and its distance from 0.
 NORMAL, DISTANCE = 0, -1
@@ -25,36 +25,44 @@ def rank_functions(values: np.ndarray, functions: Sequence[int]) -> np.ndarray:
     A function is ``NORMAL``, ``DISTANCE``, or the degree of a Legendre polynomial. Without ties, the
     polynomials are uncorrelated.
     """
-    sums = _running_sums(values.shape[1], tuple(functions))
+    table = _table(values.shape[1], tuple(functions))
     scores = np.empty((len(values), len(functions), values.shape[1]))
-    _average_over_ties(np.ascontiguousarray(values, dtype=float), np.argsort(values, axis=1), sums, scores)
+    _average_over_ties(np.ascontiguousarray(values, dtype=float), np.argsort(values, axis=1), table, scores)
     return scores
 
 
 @lru_cache(maxsize=8)
-def _running_sums(n_samples: int, functions: tuple[int, ...]) -> np.ndarray:
-    """For each function, its sum over the first 0, 1, ..., N places."""
+def _table(n_samples: int, functions: tuple[int, ...]) -> np.ndarray:
+    """Each function at the N places of a sorted gene."""
     quantiles = (np.arange(n_samples) + 0.5) / n_samples
     special = {NORMAL: ndtri(quantiles), DISTANCE: np.abs(ndtri(quantiles))}
     table = np.array([special[k] if k in special else eval_legendre(k, 2 * quantiles - 1) for k in functions])
     table -= table.mean(axis=1, keepdims=True)
-    table /= np.maximum(table.std(axis=1, keepdims=True), 1e-6)  # three samples have no cubic
-    return np.hstack([np.zeros((len(table), 1)), table.cumsum(axis=1)])
+    return table / np.maximum(table.std(axis=1, keepdims=True), 1e-6)  # three samples have no cubic
 
 
-@jit
-def _average_over_ties(values: np.ndarray, order: np.ndarray, sums: np.ndarray, scores: np.ndarray) -> None:
+@jit_fast
+def _average_over_ties(values: np.ndarray, order: np.ndarray, table: np.ndarray, scores: np.ndarray) -> None:
     n_samples = values.shape[1]
-    # For each sample, the first place of its tie and the place after the last.
-    first, end = np.empty(n_samples, dtype=np.uint32), np.empty(n_samples, dtype=np.uint32)
+    # Each sample's tie is known by its first place. ``ties`` lists where those of several samples start and end.
+    first, ties = np.empty(n_samples, dtype=np.uint32), np.empty(n_samples, dtype=np.uint32)
+    means = np.empty(n_samples)
     for gene in range(len(values)):
-        row, sorting, start = values[gene], order[gene], 0
-        for stop in range(1, n_samples + 1):
-            if stop == n_samples or row[sorting[stop]] != row[sorting[start]]:
-                for place in range(start, stop):
-                    first[sorting[place]], end[sorting[place]] = start, stop
-                start = stop
-        for function in range(len(sums)):
+        row, sorting, start, count = values[gene], order[gene], 0, 0
+        for place in range(n_samples):
+            first[sorting[place]] = start
+            if place + 1 == n_samples or row[sorting[place + 1]] != row[sorting[place]]:
+                if place > start:
+                    ties[count], ties[count + 1] = start, place + 1
+                    count += 2
+                start = place + 1
+        for function in range(len(table)):
+            for place in range(n_samples):
+                means[place] = table[function, place]
+            for tie in range(0, count, 2):
+                total = 0.0
+                for place in range(ties[tie], ties[tie + 1]):
+                    total += table[function, place]
+                means[ties[tie]] = total / (ties[tie + 1] - ties[tie])
             for sample in range(n_samples):
-                total = sums[function, end[sample]] - sums[function, first[sample]]
-                scores[gene, function, sample] = total / (end[sample] - first[sample])
+                scores[gene, function, sample] = means[first[sample]]

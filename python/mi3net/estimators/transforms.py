@@ -13,7 +13,7 @@ Transform = Literal["extremes", "rank", "normal", "standardize"]
 NATS_PER = {"nats": 1.0, "bits": math.log(2)}
 
 # A value counts as extreme from 2 standard deviations, and as no more extreme past 6.
-_EXTREME_FROM, _EXTREME_TO = 2, 6
+EXTREME_FROM, EXTREME_TO = 2.0, 6.0
 
 
 @jit
@@ -47,8 +47,8 @@ def standardize(values: np.ndarray) -> np.ndarray:
 
 def extreme_part(standardised: np.ndarray) -> np.ndarray:
     """How far each value is extreme, as after a knock-out. Added to normal scores, this keeps it so."""
-    limited = np.clip(standardised, -_EXTREME_TO, _EXTREME_TO)
-    return limited - np.clip(limited, -_EXTREME_FROM, _EXTREME_FROM)
+    limited = np.clip(standardised, -EXTREME_TO, EXTREME_TO)
+    return limited - np.clip(limited, -EXTREME_FROM, EXTREME_FROM)
 
 
 def reshape(values: np.ndarray, transform: Transform) -> np.ndarray:

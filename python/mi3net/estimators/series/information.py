@@ -23,7 +23,7 @@ from .. import formulas
 from ..jit import jit_inline
 from ..transforms import Transform
 from .algebra import among, covariances, directions
-from .terms import LEVEL, SPREAD, Nuisance, Terms
+from .terms import LEVEL, SPREAD, Nuisance, Pool, Terms, by_role, variances
 
 # The chi-squared that a step must gain to pay for itself. The product of one pair in 120 does so by chance.
 CHARGE = 7.0
@@ -44,10 +44,10 @@ def charge(freedom: int) -> float:
     return math.expm1(CHARGE / max(freedom - N_TERMS, 1))
 
 
-def term_index(terms: Terms, pool: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def term_index(pool: Pool, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Add the pairs' products to the pool, and say where each pair's nine terms are."""
     own = ((a, LEVEL), (b, LEVEL), (a, 2), (a, 3), (b, 2), (b, 3))
-    return np.vstack([*(terms.number(genes, name) for genes, name in own), terms.add_products(pool, a, b)])
+    return np.vstack([*(pool.regulator(genes, name) for genes, name in own), pool.products(a, b)])
 
 
 def pair_steps(table: np.ndarray) -> np.ndarray:
@@ -116,11 +116,9 @@ def single_fit(own: np.ndarray, with_target: np.ndarray, cost: float) -> np.ndar
 
 
 def target_scales(terms: Terms) -> np.ndarray:
-    """Genes by 2: the standard deviation that the level and the spread would have without ties."""
-    places = [terms.names.index(name) for name in TARGET_TERMS]
-    variances = [np.einsum("gn,gn->g", terms.rows[:, place], terms.rows[:, place]) for place in places]
-    lost_to_ties = np.maximum(1 - terms.untied[:, places], 0) * (terms.freedom + 1)
-    return np.sqrt((np.transpose(variances) + lost_to_ties) / terms.rows.shape[2] + 1e-12)
+    """Genes by 2: the standard deviation that the first two terms, level and spread, would have untied."""
+    lost_to_ties = np.maximum(1 - terms.untied[:, :2], 0) * (terms.freedom + 1) / terms.rows.shape[2]
+    return np.sqrt(variances(terms.rows[:, :2]) + lost_to_ties + 1e-12)
 
 
 class Measured(NamedTuple):
@@ -146,12 +144,12 @@ def measure(
     values: np.ndarray, models: np.ndarray, transform: Transform, nuisance: Nuisance | None = None
 ) -> Measured:
     """Measure each row of ``models``, which holds the rows in ``values`` of T, a and b."""
-    terms = Terms.of(values, (*REGULATOR_TERMS, SPREAD), transform, nuisance)
-    targets, a, b = models.T
-    pool, cost = terms.pool(len(models)), charge(terms.freedom)
-    responses = [terms.number(targets, name) for name in TARGET_TERMS]
-    table = covariances(pool, np.vstack([term_index(terms, pool, a, b), *responses]))
-    with_target = table[:N_TERMS, N_TERMS:] / target_scales(terms)[targets].T
+    regulator_values, target_values, (t, a, b) = by_role(values, models)
+    targets = Terms.of(target_values, (*TARGET_TERMS, 1), transform, nuisance)
+    pool = Pool(Terms.of(regulator_values, REGULATOR_TERMS, transform, nuisance), targets, len(models))
+    responses = [pool.target(t, name) for name in TARGET_TERMS]
+    table = covariances(pool.rows, np.vstack([term_index(pool, a, b), *responses]))
+    with_target, cost = table[:N_TERMS, N_TERMS:] / target_scales(targets)[t].T, charge(targets.freedom)
     steps = pair_steps(table)
     level, curves, both, everything = pair_fits(steps, tuple(with_target[:, 0]), cost)
     spread = pair_fits(steps, tuple(with_target[:, 1]), cost)[0]
@@ -160,8 +158,8 @@ def measure(
         for own in ([0, 2, 3], [1, 4, 5])
     )
     shares = (best_fit(level, everything, spread, cost), *singles, (both - curves) / (1 - curves))
-    ranks = covariances(pool, terms.number(models.T, 1))
-    return Measured(*(-np.log1p(-share) / 2 for share in shares), *_signs(ranks, terms.freedom - 2))
+    ranks = covariances(pool.rows, np.array([pool.target(t, 1), pool.regulator(a, 1), pool.regulator(b, 1)]))
+    return Measured(*(-np.log1p(-share) / 2 for share in shares), *_signs(ranks, targets.freedom - 2))
 
 
 def _signs(ranks: np.ndarray, freedom: int) -> list[np.ndarray]:

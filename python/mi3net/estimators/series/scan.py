@@ -25,7 +25,7 @@ from .information import (
     target_scales,
     term_index,
 )
-from .terms import Terms
+from .terms import Pool, Terms, variances
 
 # Pairs and targets in one matrix product. Its result then stays in the processor's cache.
 _PAIRS, TARGETS = 256, 256
@@ -47,7 +47,7 @@ class Merit(IntEnum):
 class Targets(NamedTuple):
     """At most ``TARGETS`` genes, scaled so that a product with a term is their covariance."""
 
-    rows: np.ndarray  # level and spread, by targets by samples
+    rows: np.ndarray  # level and spread, by samples by targets
     sizes: np.ndarray  # their standard deviations, or 0 if there is nothing to explain
 
     @classmethod
@@ -57,11 +57,11 @@ class Targets(NamedTuple):
         for terms in pieces:
             n_samples, scales = terms.rows.shape[2], target_scales(terms)
             if not len(sizes):
-                rows = np.empty((2, count, n_samples), dtype=np.float32)
-            place = rows[:, len(sizes) : len(sizes) + len(scales)].transpose(1, 0, 2)
-            np.multiply(terms.rows, 1 / (scales[:, :, None] * n_samples), out=place)
-            variances = np.einsum("gtn,gtn->gt", terms.rows, terms.rows) / n_samples
-            size = (np.sqrt(variances) / scales).max(axis=1) * (variances[:, 0] > _CONSTANT)
+                rows = np.empty((2, n_samples, count), dtype=np.float32)
+            place = rows[:, :, len(sizes) : len(sizes) + len(scales)].transpose(2, 0, 1)
+            place[:] = terms.rows / (scales[:, :, None] * n_samples)
+            left = variances(terms.rows)
+            size = (np.sqrt(left) / scales).max(axis=1) * (left[:, 0] > _CONSTANT)
             sizes = np.append(sizes, size.astype(np.float32))
         return cls(rows, sizes)
 
@@ -82,24 +82,26 @@ def scan(
     """``pairs`` holds rows of ``regulators``. The arrays of one ``Bounds`` are used again for the next."""
     n_regulators, _, n_samples = regulators.rows.shape
     step = min(_PAIRS, len(pairs), max(16, _PRODUCT_VALUES // (3 * n_samples)))
-    pool, cost = regulators.pool(step, np.float32), np.float32(charge(regulators.freedom))
-    own_index = np.array([regulators.number(np.arange(n_regulators), name) for name in regulators.names[:3]])
-    own_table, own_rows = covariances(pool, own_index), pool[own_index.T.ravel()]
+    pool, cost = Pool(regulators, None, step, np.float32), np.float32(charge(regulators.freedom))
+    own_index = np.array([pool.regulator(np.arange(n_regulators), name) for name in regulators.names[:3]])
+    own_table, own_rows = covariances(pool.rows, own_index), pool.rows[own_index.T.ravel()]
     singles = []
     for targets in all_targets:
-        with_target = (own_rows @ targets.rows.reshape(-1, n_samples).T).reshape(n_regulators, 3, 2, -1)
+        with_target = np.empty((n_regulators, 3, 2, len(targets.sizes)), dtype=np.float32)
+        for response, rows in enumerate(targets.rows):
+            np.matmul(own_rows, rows, out=with_target.reshape(len(own_rows), 2, -1)[:, response])
         singles.append((with_target, single_fit(own_table, with_target, float(cost))))
     room = np.empty((6, step * TARGETS), dtype=np.float32)
     for start in range(0, len(pairs), step):
         some = np.ascontiguousarray(pairs[start : start + step])
-        index = term_index(regulators, pool, *some.T)
-        steps = pair_steps(covariances(pool, index)).transpose(2, 0, 1).astype(np.float32, order="C")
-        products = pool[index[N_TERMS - 3, 0] : index[-1, -1] + 1]
+        index = term_index(pool, *some.T)
+        steps = pair_steps(covariances(pool.rows, index)).transpose(2, 0, 1).astype(np.float32, order="C")
+        products = pool.rows[index[N_TERMS - 3, 0] : index[-1, -1] + 1]
         for number, (targets, (with_target, alone)) in enumerate(zip(all_targets, singles, strict=True)):
             shape = (6, len(some), len(targets.sizes))
             out = room.ravel()[: np.prod(shape)].reshape(shape)
-            np.matmul(products, targets.rows[0].T, out=out[:3].reshape(len(products), -1))
-            np.matmul(products[: len(some)], targets.rows[1].T, out=out[3])
+            np.matmul(products, targets.rows[0], out=out[:3].reshape(len(products), -1))
+            np.matmul(products[: len(some)], targets.rows[1], out=out[3])
             for place, merit in enumerate(merits):
                 _merits(steps, some, with_target, alone, out[:4], targets.sizes, cost, int(merit), *out[4:])
                 yield Bounds(start, number, place, out[4], out[5])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..jit import jit_fast
 from ..polynomials import DISTANCE, NORMAL, rank_functions
-from ..transforms import Transform, extreme_part, standardize
+from ..transforms import EXTREME_FROM, EXTREME_TO, Transform
 
 # A term of one gene is a polynomial's degree (a1, a2, ... for regulator a), NORMAL, or one of these.
 LEVEL = -2  # the gene under the chosen transform
@@ -43,65 +43,111 @@ class Terms:
         cls, values: np.ndarray, names: Sequence[int], transform: Transform, nuisance: Nuisance | None
     ) -> "Terms":
         """``values`` is genes by samples. The first of ``names`` is ``LEVEL`` or ``NORMAL``."""
+        values = np.ascontiguousarray(values, dtype=float)
         stand_ins = {LEVEL: 1 if transform == "rank" else NORMAL, VALUES: NORMAL}
         rows = rank_functions(values, [stand_ins.get(name, name) for name in names])
-        untied = np.einsum("gtn,gtn->gt", rows, rows) / values.shape[1]
-        scale = np.sqrt(untied[:, :1])
+        untied = variances(rows)
         for place, name in enumerate(names):
-            if name == VALUES or (name == LEVEL and transform == "standardize"):
-                rows[:, place] = standardize(values) * scale
-            elif name == LEVEL and transform == "extremes":
-                # On this scale a rare gene's few counts are not extreme, although they lie far from its mean.
-                level = rows[:, place] + extreme_part(standardize(values) * scale)
-                level -= level.mean(axis=1, keepdims=True)
-                size = np.sqrt(np.einsum("gn,gn->g", level, level) / values.shape[1])
-                rows[:, place] = level * (scale / np.maximum(size[:, None], 1e-12))
+            if name == VALUES or (name == LEVEL and transform in ("standardize", "extremes")):
+                _from_values(values, untied[:, 0].copy(), name == LEVEL and transform == "extremes", rows, place)
             elif name == SPREAD:
                 # In a gene that is mostly zero, the spread only repeats the level, and must not outweigh it.
-                rows[:, place] *= scale
+                rows[:, place] *= np.sqrt(untied[:, :1])
                 untied[:, place] *= untied[:, 0]
         if nuisance is None or not nuisance.rank:
             return cls(tuple(names), rows, untied, None)
         rows = nuisance.remove(rows.reshape(-1, values.shape[1])).reshape(rows.shape)
-        return cls(tuple(names), np.ascontiguousarray(rows), untied, nuisance)
+        return cls(tuple(names), rows, untied, nuisance)
 
     @property
     def freedom(self) -> int:
         """The samples' degrees of freedom, once the mean and the nuisance are fitted."""
         return self.rows.shape[2] - 1 - (0 if self.nuisance is None else self.nuisance.rank)
 
-    def number(self, genes: np.ndarray, name: int) -> np.ndarray:
-        """Where one term of these genes is in a pool."""
-        return genes * len(self.names) + self.names.index(name)
 
-    def pool(self, most_pairs: int, dtype: type = np.float64) -> np.ndarray:
-        """All rows in one matrix, with room after them for the products of some pairs."""
-        n_rows, n_samples = self.rows.shape[0] * self.rows.shape[1], self.rows.shape[2]
-        pool: np.ndarray = np.empty((n_rows + N_PRODUCTS * most_pairs, n_samples), dtype=dtype)
-        pool[:n_rows] = self.rows.reshape(n_rows, n_samples)
-        return pool
+def by_role(values: np.ndarray, models: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values of the models' regulators and of their targets, and the rows there of T, a and b."""
+    targets, target_rows = np.unique(models[:, 0], return_inverse=True)
+    regulators, rows = np.unique(models[:, 1:], return_inverse=True)
+    return values[regulators], values[targets], np.vstack([target_rows, rows.reshape(-1, 2).T])
 
-    def add_products(self, pool: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Write the products of the pairs into the pool. Returns where they are, as products by pairs.
+
+def variances(rows: np.ndarray) -> np.ndarray:
+    """Of rows with mean 0, along the last axis."""
+    return (rows[..., None, :] @ rows[..., :, None])[..., 0, 0] / rows.shape[-1]
+
+
+class Pool:
+    """The terms of regulators and targets in one matrix, with room after them for some pairs' products."""
+
+    def __init__(self, regulators: Terms, targets: Terms | None, most_pairs: int, dtype: type = float) -> None:
+        n_samples = regulators.rows.shape[2]
+        parts = [terms.rows.reshape(-1, n_samples) for terms in (regulators, targets) if terms is not None]
+        self._names, self._target_names = regulators.names, () if targets is None else targets.names
+        self._nuisance = regulators.nuisance
+        self._first_target, self._first_product = len(parts[0]), sum(map(len, parts))
+        self.rows: np.ndarray = np.empty((self._first_product + N_PRODUCTS * most_pairs, n_samples), dtype)
+        np.concatenate(parts, out=self.rows[: self._first_product])
+
+    def regulator(self, genes: np.ndarray, name: int) -> np.ndarray:
+        """The rows of one term of these regulators."""
+        return genes * len(self._names) + self._names.index(name)
+
+    def target(self, genes: np.ndarray, name: int) -> np.ndarray:
+        return self._first_target + genes * len(self._target_names) + self._target_names.index(name)
+
+    def products(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Write the products of these pairs over any earlier ones, and give their rows: products by pairs.
 
         Their factors are already free of the nuisance. Otherwise a marker of one cell type would seem to
         interact with every regulator that acts in that type alone.
         """
-        first = len(self.rows) * len(self.names)
-        products = pool[first : first + N_PRODUCTS * len(a)]
-        left = np.concatenate([self.number(a, degree) for degree in (1, 2, 1)])
-        right = np.concatenate([self.number(b, degree) for degree in (1, 1, 2)])
-        _centred_products(pool, left, right, products)
-        if self.nuisance is not None:
-            products[:] = self.nuisance.remove(products)
-        return np.arange(first, first + len(products)).reshape(N_PRODUCTS, -1)
+        products = self.rows[self._first_product :][: N_PRODUCTS * len(a)]
+        left = np.concatenate([self.regulator(a, degree) for degree in (1, 2, 1)])
+        right = np.concatenate([self.regulator(b, degree) for degree in (1, 1, 2)])
+        _centred_products(self.rows, left, right, products)
+        if self._nuisance is not None:
+            products[:] = self._nuisance.remove(products)
+        return self._first_product + np.arange(len(products)).reshape(N_PRODUCTS, -1)
+
+
+@jit_fast
+def _from_values(values: np.ndarray, untied: np.ndarray, extremes: bool, rows: np.ndarray, place: int) -> None:
+    """Replace a term by the gene's values or, with ``extremes``, add their extreme part to it.
+
+    Values and result are scaled to the variance ``untied``. On that scale a rare gene's few counts are not
+    extreme, although they lie many standard deviations from its mean.
+    """
+    n_samples = values.shape[1]
+    for gene in range(len(values)):
+        row, term = values[gene], rows[gene, place]
+        mean = size = squares = 0.0
+        for sample in range(n_samples):
+            mean += row[sample] / n_samples
+        for sample in range(n_samples):
+            size += abs(row[sample] - mean)
+        size = max(size, 1e-300)  # dividing by it keeps the squares from overflowing or vanishing
+        for sample in range(n_samples):
+            squares += ((row[sample] - mean) / size) ** 2
+        scale, total = np.sqrt(untied[gene] * n_samples / max(squares, 1e-300)), 0.0
+        for sample in range(n_samples):
+            value = (row[sample] - mean) / size * scale
+            extreme = min(max(value, -EXTREME_TO), EXTREME_TO) - min(max(value, -EXTREME_FROM), EXTREME_FROM)
+            term[sample] = term[sample] + extreme if extremes else value
+            total += term[sample]
+        squares = 1e-300
+        for sample in range(n_samples):
+            term[sample] -= total / n_samples
+            squares += term[sample] ** 2
+        for sample in range(n_samples):
+            term[sample] *= np.sqrt(untied[gene] * n_samples / squares)
 
 
 @jit_fast
 def _centred_products(pool: np.ndarray, left: np.ndarray, right: np.ndarray, products: np.ndarray) -> None:
     for place in range(len(products)):
         one, other, product = pool[left[place]], pool[right[place]], products[place]
-        total = 0.0
+        total = pool.dtype.type(0)
         for sample in range(len(product)):
             total += one[sample] * other[sample]
         mean = pool.dtype.type(total / len(product))

@@ -17,7 +17,7 @@ from scipy.special import chdtrc, chdtri
 from ..jit import jit_fast
 from ..polynomials import NORMAL
 from .algebra import among, covariances, directions
-from .terms import SPREAD, VALUES, Nuisance, Terms
+from .terms import SPREAD, VALUES, Nuisance, Pool, Terms, by_role
 
 # The terms that stand for a regulator's own effect when something is tested beyond it. They are more than the
 # search uses, since what they missed of a sharp curve would be put down to a correlated partner.
@@ -50,12 +50,12 @@ class Fits:
     """Some models, ready to be tested. ``models`` holds the rows in ``values`` of T, a and b."""
 
     def __init__(self, values: np.ndarray, models: np.ndarray, nuisance: Nuisance | None) -> None:
-        terms = Terms.of(values, (*_CURVE, SPREAD), "normal", nuisance)
-        targets, a, b = models.T
-        self._freedom, self._pool = terms.freedom, terms.pool(len(models))
-        rows = [terms.number(genes, name) for genes in (a, b) for name in _CURVE]
-        rows += [*terms.add_products(self._pool, a, b)]
-        rows += [terms.number(targets, name) for name in (NORMAL, SPREAD, VALUES)]
+        regulator_values, values, (targets, a, b) = by_role(values, models)
+        terms = Terms.of(values, (NORMAL, SPREAD, VALUES), "normal", nuisance)
+        pool = Pool(Terms.of(regulator_values, _CURVE, "normal", nuisance), terms, len(models))
+        rows = [pool.regulator(genes, name) for genes in (a, b) for name in _CURVE]
+        rows += [*pool.products(a, b), *(pool.target(targets, name) for name in terms.names)]
+        self._freedom, self._pool = terms.freedom, pool.rows
         self._index = np.array(rows)
         self._table = covariances(self._pool, self._index)
         # The places of these rows in the index and the table.

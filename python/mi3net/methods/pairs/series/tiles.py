@@ -22,8 +22,9 @@ PAIR_OVERHEAD, GENE_OVERHEAD = 150, 700
 _TILE_PAIRS, _TILE_TARGETS = 1 << 14, 1 << 12
 # With many samples, a run and a tile's targets are held within this many values.
 _RUN_VALUES, _TARGET_VALUES = 1 << 21, 1 << 25
-# A smaller job is still cut into up to this many tiles, while each has this many models times samples.
-_ENOUGH_TILES, _LEAST_WORK = 16, 1 << 30
+# A smaller job is still cut into up to this many tiles, so that several cores have work. Each cut costs time,
+# so 2, 4, 8 and 16 tiles take this many models times samples for each of them squared.
+_ENOUGH_TILES, _LEAST_WORK = 16, 1 << 28
 
 
 class Tile(NamedTuple):
@@ -77,7 +78,7 @@ class Pairs:
         across = -(-n_targets // min(_TILE_TARGETS, max(16, _TARGET_VALUES // self.n_samples)))
         per_pair = PAIR_OVERHEAD + (0 if self.firsts is None else GENE_OVERHEAD)
         work = n_pairs * (n_targets + per_pair) * self.n_samples
-        while 0 < down * across < _ENOUGH_TILES and work > down * across * _LEAST_WORK:
+        while 0 < down * across < _ENOUGH_TILES and work > (2 * down * across) ** 2 * _LEAST_WORK:
             # Cutting the targets repeats the work on the pairs, and the reverse.
             if across * n_pairs * per_pair < 2 * down * n_targets * GENE_OVERHEAD:
                 across *= 2
