@@ -44,9 +44,10 @@ def scorer(data, score, transform):
 
 
 def brute_force(
-    data, *, regulators=None, targets=None, given=None, score="mi3", top=5, transform="standardize"
+    data, *, regulators=None, targets=None, given=None, score="mi3", top=5, transform="standardize", of=None
 ):
-    of = scorer(data, score, transform)
+    """``of`` gives a model's score in place of the kernel."""
+    of = of or scorer(data, score, transform)
     rows = []
     for target in sorted(set(targets or data.columns) - {given}):
         others = sorted(set(regulators or data.columns) - {target, given})

@@ -3,6 +3,7 @@
 That instruction (``vpdpbusd``, of AVX-512 VNNI and AVX-VNNI) multiplies four unsigned bytes by four signed
 ones and adds all four products to a 32-bit sum, in the time of one float32 multiplication. Compilers do not
 find it in a matrix product, so the innermost loop is written here in LLVM's intermediate language.
+Its sibling ``vpdpwssd`` does the same for two signed 16-bit numbers.
 
 A *word* is the four bytes that meet in one such step. A *block* is ``ROWS`` by ``COLUMNS`` sums, which is as
 many as stay in the processor's registers.
@@ -31,21 +32,24 @@ _WORD = ir.IntType(32)
 _WORDS, _FLOATS = ir.VectorType(_WORD, _LANES), ir.VectorType(ir.FloatType(), _LANES)
 
 
-def _add_dot_products(builder: ir.IRBuilder, sums: ir.Value, left: ir.Value, right: ir.Value) -> ir.Value:
-    """To each lane of ``sums``, add the dot product of that lane's words in ``left`` and ``right``."""
+def _add_dot_products(
+    builder: ir.IRBuilder, sums: ir.Value, left: ir.Value, right: ir.Value, bits: int
+) -> ir.Value:
+    """To each lane of ``sums``, add the dot product of the ``bits``-bit numbers in that lane's two words."""
     if HAS_INSTRUCTION:
         signature = ir.FunctionType(_WORDS, [_WORDS] * 3)
-        name = f"llvm.x86.avx512.vpdpbusd.{32 * _LANES}"
+        name = f"llvm.x86.avx512.{'vpdpbusd' if bits == 8 else 'vpdpwssd'}.{32 * _LANES}"
         return builder.call(
             cgutils.get_or_insert_function(builder.module, signature, name), [sums, left, right]
         )
     # The same in plain arithmetic. It is slower than float32, and lets any processor run the tests.
-    for shift in (0, 8, 16, 24):
-        left_byte, right_byte = (
-            builder.and_(builder.lshr(words, _WORDS([shift] * _LANES)), _WORDS([255] * _LANES))
+    shift_down = builder.lshr if bits == 8 else builder.ashr
+    for shift in range(0, 32, bits):
+        left_number, right_number = (
+            shift_down(builder.shl(words, _WORDS([shift] * _LANES)), _WORDS([32 - bits] * _LANES))
             for words in (left, right)
         )
-        sums = builder.add(sums, builder.mul(left_byte, right_byte))
+        sums = builder.add(sums, builder.mul(left_number, right_number))
     return sums
 
 
@@ -63,6 +67,7 @@ def multiply_block(_: Any, left: Any, group: Any, right: Any, layer: Any, produc
     In NumPy's terms, ``products *= left[group, layer] @ right[layer]``. All arrays are C-contiguous.
     ``left`` is groups by layers by ``ROWS`` by length, with bytes from 0 to 255. ``right`` is layers by
     length * ``COLUMNS``, with bytes from 0 to 127: the first word of each column, then the second, and so on.
+    Both may instead hold any int16.
     """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
@@ -71,7 +76,8 @@ def multiply_block(_: Any, left: Any, group: Any, right: Any, layer: Any, produc
             for place in (0, 2, 4)
         )
         group, layer = arguments[1], arguments[3]
-        number = layer.type
+        number, bits = layer.type, signature.args[0].dtype.bitwidth
+        per_word = 32 // bits
         _, n_layers, _, length = cgutils.unpack_tuple(builder, left.shape)
 
         def address(start: ir.Value, offset: ir.Value, element: ir.Type) -> ir.Value:
@@ -84,23 +90,23 @@ def multiply_block(_: Any, left: Any, group: Any, right: Any, layer: Any, produc
         ]
         columns = builder.gep(right.data, [builder.mul(builder.mul(layer, length), number(COLUMNS))])
         sums = [cgutils.alloca_once_value(builder, _WORDS(None)) for _ in range(ROWS * _VECTORS)]
-        with cgutils.for_range_slice(builder, number(0), length, number(4)) as (byte, _):
-            words = builder.gep(columns, [builder.mul(byte, number(COLUMNS))])
+        with cgutils.for_range_slice(builder, number(0), length, number(per_word)) as (entry, _):
+            words = builder.gep(columns, [builder.mul(entry, number(COLUMNS))])
             # The rows of a later layer are too short for the processor to see that they will be needed.
-            ahead = builder.mul(builder.add(byte, builder.shl(length, number(1))), number(ROWS))
+            ahead = builder.mul(builder.add(entry, builder.shl(length, number(1))), number(ROWS))
             _prefetch(builder, builder.gep(rows[0], [ahead]))
             vectors = [
-                builder.load(address(words, number(4 * _LANES * vector), _WORDS), align=1)
+                builder.load(address(words, number(per_word * _LANES * vector), _WORDS), align=1)
                 for vector in range(_VECTORS)
             ]
             for row in range(ROWS):
                 word = builder.insert_element(
-                    _WORDS(None), builder.load(address(rows[row], byte, _WORD)), _WORD(0)
+                    _WORDS(None), builder.load(address(rows[row], entry, _WORD)), _WORD(0)
                 )
                 in_every_lane = builder.shuffle_vector(word, word, _WORDS(None))
                 for total, vector in zip(sums[row * _VECTORS :], vectors, strict=False):
                     builder.store(
-                        _add_dot_products(builder, builder.load(total), in_every_lane, vector), total
+                        _add_dot_products(builder, builder.load(total), in_every_lane, vector, bits), total
                     )
         for place, total in enumerate(sums):
             entries = address(products.data, number(place * _LANES), _FLOATS)

@@ -44,7 +44,7 @@ def _table(n_samples: int, functions: tuple[int, ...]) -> np.ndarray:
 @jit_fast
 def _average_over_ties(values: np.ndarray, order: np.ndarray, table: np.ndarray, scores: np.ndarray) -> None:
     n_samples = values.shape[1]
-    # Each sample's tie is known by its first place. ``ties`` lists where those of several samples start and end.
+    # Each sample's tie is known by its first place. ``ties`` lists where the true ties start and end.
     first, ties = np.empty(n_samples, dtype=np.uint32), np.empty(n_samples, dtype=np.uint32)
     means = np.empty(n_samples)
     for gene in range(len(values)):

@@ -70,15 +70,16 @@ def charged(explained: float, cost: float) -> float:
 
 
 @jit_inline
-def pair_fits(w: np.ndarray, c: tuple[float, ...], cost: float) -> tuple[float, float, float, float]:
-    """Four R^2, from a pair's steps ``w`` and a response's covariances ``c`` with its nine terms.
+def pair_fits(w: np.ndarray, c: tuple[float, ...], cost: float) -> tuple[float, ...]:
+    """Some R^2, from a pair's steps ``w`` and a response's covariances ``c`` with its nine terms.
 
-    They are those of the best charged fit short of the bends, and, uncharged, of both curves, of those with
-    the product, and of all terms. This runs on numbers in the compiled scan, and on arrays in ``measure``.
+    First is that of the best charged fit short of the bends. Then come, uncharged, those of both curves, of
+    these with the product, and of all terms; and last what the product adds to the levels alone. This runs on
+    numbers in the compiled scan, and on arrays in ``measure``.
     """
     a, b, a2, a3, b2, b3, ab, a2b, ab2 = c
     levels = (w[0, 0] * a) ** 2 + (w[1, 0] * a + w[1, 1] * b) ** 2
-    product = levels + (w[11, 0] * a + w[11, 1] * b + w[11, 6] * ab) ** 2
+    product = (w[11, 0] * a + w[11, 1] * b + w[11, 6] * ab) ** 2
     a_curve = levels + (w[2, 0] * a + w[2, 1] * b + w[2, 2] * a2) ** 2
     a_curve += (w[3, 0] * a + w[3, 1] * b + w[3, 2] * a2 + w[3, 3] * a3) ** 2
     b_curve = levels + (w[9, 0] * a + w[9, 1] * b + w[9, 4] * b2) ** 2
@@ -92,13 +93,15 @@ def pair_fits(w: np.ndarray, c: tuple[float, ...], cost: float) -> tuple[float, 
     both = curves + z6**2
     everything = both + (z7 + w[7, 7] * a2b) ** 2 + (z8 + w[8, 7] * a2b + w[8, 8] * ab2) ** 2
     two_steps_or_more = charged(np.maximum(curves, charged(both, cost)), cost)
-    one_step_or_more = np.maximum(np.maximum(product, two_steps_or_more), np.maximum(a_curve, b_curve))
-    return np.maximum(levels, charged(one_step_or_more, cost)), curves, both, everything
+    one_step_or_more = np.maximum(
+        np.maximum(levels + product, two_steps_or_more), np.maximum(a_curve, b_curve)
+    )
+    return np.maximum(levels, charged(one_step_or_more, cost)), curves, both, everything, product
 
 
 @jit_inline
 def best_fit(level: float, everything: float, spread: float, cost: float) -> float:
-    """The R^2 that counts, from the first and last of the level's ``pair_fits`` and the spread's first."""
+    """The R^2 that counts, from the level's ``pair_fits`` and the first of the spread's."""
     with_bends = charged(charged(charged(everything, cost), cost), cost)
     return np.maximum(level, charged(np.maximum(with_bends, spread), cost))
 
@@ -151,7 +154,7 @@ def measure(
     table = covariances(pool.rows, np.vstack([term_index(pool, a, b), *responses]))
     with_target, cost = table[:N_TERMS, N_TERMS:] / target_scales(targets)[t].T, charge(targets.freedom)
     steps = pair_steps(table)
-    level, curves, both, everything = pair_fits(steps, tuple(with_target[:, 0]), cost)
+    level, curves, both, everything, _ = pair_fits(steps, tuple(with_target[:, 0]), cost)
     spread = pair_fits(steps, tuple(with_target[:, 1]), cost)[0]
     singles = (
         single_fit(among(table, own), with_target[own].transpose(2, 0, 1)[..., None], cost)[:, 0]

@@ -1,18 +1,22 @@
 """Every pair of some regulators against many targets, in float32, with bounds on the rounding.
 
 Only the products need a matrix product for each pair: three with the targets' level and one with their
-spread, 8 N flops a model. All else belongs to one regulator and a target, or to the pair alone.
+spread, 8 N flops a model, in 16-bit integers where that pays. All else belongs to one regulator and a
+target, or to the pair alone.
 
 The scan takes no logarithms. It gives each model a *merit*, exp(2 x) - 1, where x is the information in nats
 by which models are to be ordered.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..byte_products import HAS_INSTRUCTION
 from ..jit import jit_fast
 from .algebra import covariances
 from .information import (
@@ -25,13 +29,16 @@ from .information import (
     target_scales,
     term_index,
 )
-from .terms import Pool, Terms, variances
+from .integers import Rounded, multiply, relative_error
+from .terms import N_PRODUCTS, Pool, Terms, variances
 
 # Pairs and targets in one matrix product. Its result then stays in the processor's cache.
 _PAIRS, TARGETS = 256, 256
 # With many samples, fewer pairs are taken, to hold their products within this many values.
 _PRODUCT_VALUES = 1 << 24
-# Rounding moves an R^2 by far less than this, times the root of R^2 and of the target's variance.
+# Integers are worth compiling for this many models times samples. Above this many samples they are too rough.
+_INTEGERS_FROM, _MOST_INTEGER_SAMPLES = 1 << 27, 8192
+# Float32 rounding moves an R^2 by far less than this, times the root of R^2 and of the target's variance.
 TOLERANCE = np.float32(1e-4)
 # A target has nothing to explain if ties and the nuisance leave it less than this variance.
 _CONSTANT = 1e-10
@@ -44,7 +51,8 @@ class Merit(IntEnum):
     PRODUCT = 3  # what the product adds to both curves
 
 
-class Targets(NamedTuple):
+@dataclass(frozen=True)
+class Targets:
     """At most ``TARGETS`` genes, scaled so that a product with a term is their covariance."""
 
     rows: np.ndarray  # level and spread, by samples by targets
@@ -64,6 +72,10 @@ class Targets(NamedTuple):
             size = (np.sqrt(left) / scales).max(axis=1) * (left[:, 0] > _CONSTANT)
             sizes = np.append(sizes, size.astype(np.float32))
         return cls(rows, sizes)
+
+    @cached_property
+    def rounded(self) -> list[Rounded]:
+        return [Rounded.right(response.T) for response in self.rows]
 
 
 class Bounds(NamedTuple):
@@ -91,25 +103,43 @@ def scan(
         for response, rows in enumerate(targets.rows):
             np.matmul(own_rows, rows, out=with_target.reshape(len(own_rows), 2, -1)[:, response])
         singles.append((with_target, single_fit(own_table, with_target, float(cost))))
-    room = np.empty((6, step * TARGETS), dtype=np.float32)
+    work = len(pairs) * sum(len(targets.sizes) for targets in all_targets) * n_samples
+    in_integers = HAS_INSTRUCTION and work >= _INTEGERS_FROM and n_samples <= _MOST_INTEGER_SAMPLES
+    room = np.empty(6 * step * TARGETS, dtype=np.float32)
     for start in range(0, len(pairs), step):
         some = np.ascontiguousarray(pairs[start : start + step])
         index = term_index(pool, *some.T)
-        steps = pair_steps(covariances(pool.rows, index)).transpose(2, 0, 1).astype(np.float32, order="C")
-        products = pool.rows[index[N_TERMS - 3, 0] : index[-1, -1] + 1]
+        table = covariances(pool.rows, index)
+        steps = pair_steps(table)
+        errors = (_magnification(table, steps) * relative_error(n_samples) * in_integers).astype(np.float32)
+        steps = steps.transpose(2, 0, 1).astype(np.float32, order="C")
+        products = pool.rows[index[-N_PRODUCTS, 0] : index[-1, -1] + 1]
+        rounded = Rounded.left(products) if in_integers else None
         for number, (targets, (with_target, alone)) in enumerate(zip(all_targets, singles, strict=True)):
-            shape = (6, len(some), len(targets.sizes))
-            out = room.ravel()[: np.prod(shape)].reshape(shape)
-            np.matmul(products, targets.rows[0], out=out[:3].reshape(len(products), -1))
-            np.matmul(products[: len(some)], targets.rows[1], out=out[3])
+            out = room[: 6 * len(some) * len(targets.sizes)].reshape(6, len(some), -1)
+            # All three products meet the level, and the first meets the spread.
+            for response, part in enumerate([out[:3].reshape(len(products), -1), out[3]]):
+                if rounded is None:
+                    np.matmul(products[: len(part)], targets.rows[response], out=part)
+                else:
+                    multiply(rounded, targets.rounded[response], part)
+            known = (steps, errors, some, with_target, alone, out[:4], targets.sizes, cost)
             for place, merit in enumerate(merits):
-                _merits(steps, some, with_target, alone, out[:4], targets.sizes, cost, int(merit), *out[4:])
+                _merits(*known, int(merit), out[4], out[5])
                 yield Bounds(start, number, place, out[4], out[5])
+
+
+def _magnification(table: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """How far a pair's three product steps can move if each product's correlation is wrong by 1."""
+    last = slice(N_TERMS - N_PRODUCTS, N_TERMS)
+    spreads = np.sqrt(np.einsum("ttp->tp", table[last, last]))
+    return (spreads * np.sqrt(np.square(steps[last, last]).sum(axis=0))).sum(axis=0)
 
 
 @jit_fast
 def _merits(
     steps: np.ndarray,
+    errors: np.ndarray,
     pairs: np.ndarray,
     with_target: np.ndarray,
     alone: np.ndarray,
@@ -120,32 +150,38 @@ def _merits(
     merits: np.ndarray,
     slack: np.ndarray,
 ) -> None:
-    one = np.float32(1)
+    """Fill the last two arrays, pairs by targets. ``merit`` is the number of a ``Merit``."""
+    zero, one = np.float32(0), np.float32(1)
+    # Products count in a fit only if they explain this share of what is left.
+    least_share = zero if merit == 3 else cost / (one + cost)
     for pair in range(len(pairs)):
         w, a, b = steps[pair], with_target[pairs[pair, 0]], with_target[pairs[pair, 1]]
         a_alone, b_alone = alone[pairs[pair, 0]], alone[pairs[pair, 1]]
         for t in range(len(sizes)):
-            ab, a2b, ab2, spread_ab = (
-                products[0, pair, t],
-                products[1, pair, t],
-                products[2, pair, t],
-                products[3, pair, t],
-            )
-            own = (a[0, 0, t], b[0, 0, t], a[1, 0, t], a[2, 0, t], b[1, 0, t], b[2, 0, t], ab, a2b, ab2)
-            level, curves, both, everything = pair_fits(w, own, cost)
-            own = (a[0, 1, t], b[0, 1, t], a[1, 1, t], a[2, 1, t], b[1, 1, t], b[2, 1, t], spread_ab, ab, ab)
-            spread, _, all_spread, _ = pair_fits(w, own, cost)
-            joint, first, second = best_fit(level, everything, spread, cost), a_alone[t], b_alone[t]
+            own = (a[0, 0, t], b[0, 0, t], a[1, 0, t], a[2, 0, t], b[1, 0, t], b[2, 0, t])
+            crossed = (products[0, pair, t], products[1, pair, t], products[2, pair, t])
+            level, curves, both, everything, product = pair_fits(w, own + crossed, cost)
+            own = (a[0, 1, t], b[0, 1, t], a[1, 1, t], a[2, 1, t], b[1, 1, t], b[2, 1, t])
+            of_spread = pair_fits(w, (*own, products[3, pair, t], zero, zero), cost)
+            joint, first, second = best_fit(level, everything, of_spread[0], cost), a_alone[t], b_alone[t]
             # Each merit is a ratio less 1. For MI3, the ratio is (1 - first)(1 - second) / (1 - joint)^2.
             if merit == 0:
-                gain, left = (joint - first) * (one - second) + (joint - second) * (one - joint), one - joint
-                left *= left
+                gain = (joint - first) * (one - second) + (joint - second) * (one - joint)
+                left = (one - joint) * (one - joint)
             elif merit == 1:
                 gain, left = joint, one - joint
             elif merit == 2:
                 gain, left = second, one - second
             else:
                 gain, left = both - curves, one - both
-            largest = np.maximum(everything, all_spread)
             merits[pair, t] = gain / left
-            slack[pair, t] = (one + gain / left) * TOLERANCE * sizes[t] * np.sqrt(largest) / (one - largest)
+
+            # An error e in the products' steps changes what they explain, g, by at most 2 e (sqrt(g) + e).
+            # That is under 2 e sqrt(reach), and it counts twice in MI3. The two kinds of error are added as
+            # x + y <= sqrt(2 x^2 + 2 y^2), which takes one root only.
+            largest = max(everything, of_spread[2])
+            explained = max(everything - curves, product, of_spread[2] - of_spread[1], of_spread[4])
+            reach = np.float32(1.1) * explained + np.float32(11) * (errors[pair] * sizes[t]) ** 2
+            reach = reach if reach >= least_share * (one - largest) else zero
+            error = sizes[t] * np.sqrt(TOLERANCE**2 * largest + np.float32(32) * errors[pair] ** 2 * reach)
+            slack[pair, t] = (one + gain / left) * error / (one - largest)

@@ -49,7 +49,9 @@ class Terms:
         untied = variances(rows)
         for place, name in enumerate(names):
             if name == VALUES or (name == LEVEL and transform in ("standardize", "extremes")):
-                _from_values(values, untied[:, 0].copy(), name == LEVEL and transform == "extremes", rows, place)
+                _from_values(
+                    values, untied[:, 0].copy(), name == LEVEL and transform == "extremes", rows, place
+                )
             elif name == SPREAD:
                 # In a gene that is mostly zero, the spread only repeats the level, and must not outweigh it.
                 rows[:, place] *= np.sqrt(untied[:, :1])
@@ -80,7 +82,9 @@ def variances(rows: np.ndarray) -> np.ndarray:
 class Pool:
     """The terms of regulators and targets in one matrix, with room after them for some pairs' products."""
 
-    def __init__(self, regulators: Terms, targets: Terms | None, most_pairs: int, dtype: type = float) -> None:
+    def __init__(
+        self, regulators: Terms, targets: Terms | None, most_pairs: int, dtype: type = float
+    ) -> None:
         n_samples = regulators.rows.shape[2]
         parts = [terms.rows.reshape(-1, n_samples) for terms in (regulators, targets) if terms is not None]
         self._names, self._target_names = regulators.names, () if targets is None else targets.names
@@ -112,7 +116,9 @@ class Pool:
 
 
 @jit_fast
-def _from_values(values: np.ndarray, untied: np.ndarray, extremes: bool, rows: np.ndarray, place: int) -> None:
+def _from_values(
+    values: np.ndarray, untied: np.ndarray, extremes: bool, rows: np.ndarray, place: int
+) -> None:
     """Replace a term by the gene's values or, with ``extremes``, add their extreme part to it.
 
     Values and result are scaled to the variance ``untied``. On that scale a rare gene's few counts are not

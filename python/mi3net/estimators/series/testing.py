@@ -90,7 +90,8 @@ class Fits:
         order = _Order(self, [a[0], b[0], self._product, *a[1:3], *b[1:3], *self._bends])
         tests = [(0, 2, choices.pairs / 0.15), (2, 3, choices.pairs / 0.2), (0, 9, choices.pairs / 0.07)]
         model = order.lowest(self._level, map(_Test._make, tests), model)
-        model = order.lowest(self._spread, [_Test(0, end, choices.pairs / 0.04) for end in (3, 7)], model)
+        # The curves are left out here: samples that are noisy in every gene would give them an effect.
+        model = order.lowest(self._spread, [_Test(0, 3, choices.pairs / 0.08)], model)
         return np.array([model, *spread, *level])
 
     def interaction(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
