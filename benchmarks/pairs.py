@@ -1,7 +1,7 @@
 """The pair search with default settings: its speed, its estimates, and its precision on known networks.
 
-Usage: python benchmarks/pairs.py [PART ...]. Without a part, all run but `kang`, `leukaemia` and `cells`, which
-take minutes each. The kernel's own benchmarks are in kernel.py.
+Usage: python benchmarks/pairs.py [PART ...]. Without a part, all run but `kang`, `leukaemia` and `cells`,
+which take minutes each. The kernel's own benchmarks are in kernel.py.
 """
 
 import math

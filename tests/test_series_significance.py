@@ -53,7 +53,7 @@ def test_samples_that_are_noisy_in_all_genes_give_no_discoveries():
     rng = np.random.default_rng(2)
     values = rng.normal(size=(620, 300)) * np.where(np.arange(300) < 40, 4, 1)
     table = best(*simulations.frame(values[:20], values[20:]))
-    assert (table["p_value"] < 0.05).mean() < 0.05
+    assert (table["p_value"] < 0.05).mean() < 0.07  # two standard errors above the level
     assert (table["q_value"] < 0.05).sum() == 0
 
 
