@@ -20,8 +20,10 @@ def as_matrix(table: pd.DataFrame, columns: Sequence[str] = ()) -> pd.DataFrame 
         return None
     if "gene_short_name" in table:
         # CellOracle's base network has a row for each peak near a target, and a column for each regulator.
-        marks = table.drop(columns=["peak_id", "unnamed"], errors="ignore").groupby("gene_short_name").max()
-        return marks.rename_axis("target")
+        marks = table.set_index("gene_short_name").drop(columns=["peak_id", "unnamed"], errors="ignore")
+        if len(worded := marks.select_dtypes(object).columns):
+            raise InputError(f"The network's columns {examples(worded)} must hold nothing but numbers.")
+        return marks.groupby(level=0).max().rename_axis("target")
     is_numeric = list(map(pd.api.types.is_numeric_dtype, table.dtypes))
     if len(is_numeric) > 3 and not is_numeric[0] and all(is_numeric[1:]) and "target" not in roles[1:]:
         return table.set_index(table.columns[0])

@@ -79,7 +79,7 @@ def _parsed(lines: list[str], delimiter: str, width: int, numeric: Sequence[int]
     names = list(map(str, range(width)))
     types = dict.fromkeys(names, pa.string()) | {names[column]: pa.float64() for column in numeric}
     conversion = arrow_csv.ConvertOptions(column_types=types, null_values=MISSING, decimal_point=mark)
-    values = np.empty((width if numeric else 0, len(lines)))
+    values = np.empty((width, len(lines)))
     texts = {column: [pa.array([], pa.string())] for column in sorted({*range(width)} - {*numeric})}
     step = max(FEWEST_BATCH_LINES, BATCH_CHARACTERS * len(lines) // (1 + sum(map(len, lines))))
     for start in range(0, len(lines), step):

@@ -129,7 +129,7 @@ def _hub_rows(rows: Rows, is_adj: bool) -> list[Row]:
     lengths = {row.size for row in sample}
     is_shaped = all(len(row.cells) % 2 and all(map(is_number, row.cells[2::2])) for row in sample)
     are_ragged = len(lengths) > 2 or (len(lengths) == 2 and max(lengths) >= 5 and min(lengths) >= 3)
-    if has_settings or (is_shaped and (are_ragged or (is_adj and is_text(sample[0].cells[1:2][0])))):
+    if has_settings or (is_shaped and (are_ragged or is_adj)):
         return [row for row in rows if not rows.is_comment(rows.lines[row.line - 1])]
     return []
 

@@ -29,7 +29,7 @@ def table_from(rows: Rows, has_header: bool, holds_names: Callable[[int, str], b
     header = rows.take()[0].names() if has_header else []
     widths = [len(row.cells) for row in rows.sample()]
     if not has_header:
-        header = [str(number + 1) for number in range(max(widths))]
+        header = [str(number + 1) for number in range(max(widths, default=1))]
     elif header[0] and widths.count(len(header) + 1) * 2 > len(widths):
         header = ["", *header]  # R leaves out the heading of the row names
     header = distinct_headings([header[0].lstrip("# "), *header[1:]])
