@@ -19,6 +19,7 @@ _NO_SYMBOL = ["", "---", "-", "nan", "<NA>", "N/A", "#N/A", "NA"]
 
 
 def as_table(table: Any, option: str) -> pd.DataFrame:
+    """A data frame, a series or a dictionary as a data frame whose headings are text."""
     if isinstance(table, Mapping):
         is_flat = all(map(pd.api.types.is_scalar, table.values()))
         try:
@@ -57,6 +58,7 @@ def _index_as_column(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _sample_rows(table: pd.DataFrame, samples: pd.Index, say: Callable[[str], None]) -> pd.DataFrame:
+    """The table's rows for these samples, indexed by their names. Some samples may have none."""
     keyed = _keyed(table, samples, "sample_table", say)
     if not samples.isin(keyed.index).any():
         if len(table) == len(samples) and samples.equals(numbered("S", len(samples))):
@@ -146,6 +148,7 @@ def _symbols(column: pd.Series) -> pd.Index:
 def _mapped(
     probe_map: pd.DataFrame, dataset: Dataset, column: str | None, say: Callable[[str], None]
 ) -> pd.Index:
+    """The symbol that the map gives each of the data's probes, or empty text."""
     probes = dataset.gene_table.index
     if probe_map.columns.isin(probes).sum() == 1 and probe_map.shape[1] == 2 and column is None:
         # The file has no header, and its first probe was taken for one.

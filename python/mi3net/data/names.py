@@ -42,7 +42,7 @@ def id_type(names: Iterable[str]) -> str | None:
 
 
 def are_gene_ids(names: Iterable[str]) -> bool:
-    """Plain numbers do not count: samples are often numbered too."""
+    """Whether the names are a database's IDs of genes. Plain numbers are not: samples are numbered too."""
     kind = id_type(names)
     return kind is not None and not kind.startswith("numbers")
 
@@ -106,7 +106,10 @@ def _other_ids(listed: pd.Index, known: pd.Index, gene_table: pd.DataFrame) -> s
 def mask_or_names(
     option: str, choice: Any, table: pd.DataFrame, kind: str, say: Callable[[str], None] = warn
 ) -> np.ndarray | list[str]:
-    """A choice of samples or genes: names, a mask, a true/false column, or 'column=value,value'."""
+    """A choice among the table's rows, as a mask or as names. ``kind`` is 'sample' or 'gene', for messages.
+
+    The user may give names, a mask, a true/false column, or 'column=value,value'.
+    """
     if isinstance(choice, str):
         if choice in table.columns:
             return _true_rows(option, table[choice])
@@ -130,6 +133,7 @@ def mask_or_names(
 
 
 def _mask(option: str, mask: pd.Series, names: pd.Index, kind: str) -> np.ndarray:
+    """A mask with labels is matched to the names by them, and any other by position."""
     if mask.isna().any():
         raise InputError(f"The mask given as {option} has missing values; make each true or false.")
     labels = as_text(mask.index)

@@ -12,7 +12,7 @@ from ...data.sources import refuse_matrix_choice
 from ...files import PathName
 from ...messages import InputError
 from ...settings import DataSettings
-from .formats import read_gct, read_geo_dataset, read_geo_series
+from .formats import in_rows, read_gct, read_geo_dataset, read_geo_series
 from .paths import ending, is_zarr
 from .plain import read_plain
 from .rows import read_rows
@@ -58,10 +58,7 @@ def read_dataset(
     opening = next((line.lstrip('"') for line in rows.lines if line.strip()), "")
     for marks, reader in _OPENINGS.items():
         if opening.startswith(marks):
-            if genes == "columns":
-                raise InputError(
-                    f"The format of {rows.name} has genes in rows, but genes is set to 'columns'."
-                )
+            in_rows(rows, genes)
             return reader(rows)
     return read_plain(rows, genes, set(listed), set(samples))
 

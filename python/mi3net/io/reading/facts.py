@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,23 +31,17 @@ def chosen_rows(matrix: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 
 def without_facts(
-    table: Dataset,
-    by_row: bool,
-    source: str,
-    named: Collection[str],
-    text_places: Mapping[str, int],
-    quiet: Collection[str] = (),
+    table: Dataset, by_row: bool, source: str, named: Collection[str], text_places: Sequence[int]
 ) -> Dataset:
     """Move the facts from the matrix to the tables of genes and samples, and say so.
 
     ``table`` holds the file as if its genes were in rows, and is turned round if they are not (``by_row``).
     ``text_places`` gives, for each column of text, the number of columns of numbers before it. What the user
-    has ``named`` as a gene or a sample stays one. The notice leaves out ``quiet``, a format's own columns.
+    has ``named`` as a gene or a sample stays one.
     """
     # Text before the values is plainly annotation. Anything else that is set aside might be a surprise.
-    aside = [
-        name for name, place in text_places.items() if place or table.gene_table[name].dtype.kind in "if"
-    ]
+    kinds = zip(table.gene_table.dtypes.items(), text_places, strict=True)
+    aside = [name for (name, dtype), place in kinds if place or dtype.kind in "if"]
     is_fact = _by_heading(table, as_samples=by_row)
     is_fact[: _leading_count(table, by_row, is_fact, text_places)] = True
     is_fact, doubtful = _by_values(table, by_row, is_fact)
@@ -58,7 +52,7 @@ def without_facts(
     dataset = _turned(table) if by_row else table
 
     notes = Notes()
-    if aside := [name for name in [*aside, *moved_columns, *moved_rows] if name not in quiet]:
+    if aside := aside + moved_columns + moved_rows:
         notes.tell(f"{source}: kept as annotation, not as expression: {examples(aside, 8)}.")
     if doubtful := [name for name in doubtful if name not in named]:
         notes.tell(
@@ -102,7 +96,7 @@ def _by_heading(table: Dataset, *, as_samples: bool) -> np.ndarray:
     return is_fact | names.str.fullmatch(r"PC\d+") if "PC1" in names and "PC2" in names else is_fact
 
 
-def _leading_count(table: Dataset, by_row: bool, is_fact: np.ndarray, text_places: Mapping[str, int]) -> int:
+def _leading_count(table: Dataset, by_row: bool, is_fact: np.ndarray, text_places: Sequence[int]) -> int:
     """How many columns of numbers stand among the annotations that open the table.
 
     These end with the last column of text, or of known descriptions, that has values after it. If it does
@@ -114,7 +108,7 @@ def _leading_count(table: Dataset, by_row: bool, is_fact: np.ndarray, text_place
         for at in np.flatnonzero(is_fact).tolist()
         if by_row and describes_gene(names[at], table.matrix[at])
     ]
-    end = max((at for at in [*ends, *text_places.values()] if not is_fact[at:].all()), default=0)
+    end = max((at for at in [*ends, *text_places] if not is_fact[at:].all()), default=0)
     return end if 3 * np.count_nonzero(~is_fact[:end]) <= np.count_nonzero(~is_fact) else 0
 
 

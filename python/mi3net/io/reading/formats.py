@@ -16,10 +16,17 @@ from .words import is_digits
 _GCT_MISSING = -666
 
 
+def in_rows(rows: Rows, genes: str | None) -> str:
+    """The orientation of all these formats, and an error if the user asked for the other."""
+    if genes == "columns":
+        raise InputError(f"The format of {rows.name} has its genes in rows, but genes is set to 'columns'.")
+    return "rows"
+
+
 def read_geo_series(rows: Rows) -> Dataset:
     records = _geo_table(rows, "!series_matrix_table")
     headings = rows.take()[0].names()
-    values, genes = _values(rows, headings, range(1, len(headings)))
+    values, genes = read_values(rows, headings, range(1, len(headings)))
     # GEO puts quotes around every cell, but does not escape those inside it.
     cells = [
         [cell.strip().removeprefix('"').removesuffix('"').strip() for cell in line.split(rows.delimiter)]
@@ -63,7 +70,7 @@ def read_geo_dataset(rows: Rows) -> Dataset:
     headings = rows.take()[0].names()
     # The 'full' form of the file has the platform's annotations after the samples.
     samples = [at for at, name in enumerate(headings) if name.startswith("GSM")] or range(2, len(headings))
-    values, genes = _values(rows, headings, samples)
+    values, genes = read_values(rows, headings, samples)
     names = [headings[at] for at in samples]
     subsets = (
         [value.strip() for key, _, value in records if key == f"!subset_{part}"]
@@ -103,7 +110,7 @@ def read_gct(rows: Rows) -> Dataset:
             f"the header names {len(headings) - start:,} samples, not the {n_samples:,} declared.",
         )
     facts = [row.names(len(headings)) for row in rows.take(n_sample_facts)]
-    values, genes = _values(rows, headings, range(start, len(headings)))
+    values, genes = read_values(rows, headings, range(start, len(headings)))
     if len(genes) != n_genes:
         raise InputError(
             f"{rows.name} has {len(genes):,} genes, not the {n_genes:,} that its second line declares. It "
@@ -118,7 +125,9 @@ def read_gct(rows: Rows) -> Dataset:
     return Dataset(values, genes, samples)
 
 
-def _values(rows: Rows, headings: list[str], numeric: range | list[int]) -> tuple[np.ndarray, pd.DataFrame]:
+def read_values(
+    rows: Rows, headings: list[str], numeric: range | list[int]
+) -> tuple[np.ndarray, pd.DataFrame]:
     """The matrix of samples by genes, and the table of genes, which the first column names."""
     values, texts = read_columns(rows, headings, numeric)
     genes = typed_table(((headings[at], cells) for at, cells in texts.items() if at), as_names(texts[0]))

@@ -64,20 +64,15 @@ def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
     """Whether a first row with numbers in it names the columns, as time points and Entrez IDs may."""
     is_corner = not first[0] and (is_digits(body[0][0]) or not is_number(body[0][0]))
     is_one_short = all(len(cells) == len(first) + 1 for cells in body[:3])
-    if (
-        is_corner
-        or is_one_short
-        or ROW_NAME.fullmatch(first[0].lstrip("# "))
-        or any(map(has_leading_zero, first[1:]))
-    ):
+    is_named = ROW_NAME.fullmatch(first[0].lstrip("# "))
+    if is_corner or is_one_short or is_named or any(map(has_leading_zero, first[1:])):
         return True
     numbers = [cell for cell in first if is_number(cell)]
     are_distinct = len(set(numbers)) == len(numbers)
     are_ids = are_distinct and all(map(is_digits, numbers))
-    if (
-        sum(is_text(cell) and is_number(below) for cell, below in zip(first, body[0], strict=False))
-        > 1 - are_ids
-    ):
+    # One word above a number may be a spoilt value, unless the numbers beside it could all be names.
+    n_words = sum(is_text(cell) and is_number(below) for cell, below in zip(first, body[0], strict=False))
+    if n_words > 1 or (n_words and are_ids):
         return True
     if len(numbers) < 3 or not are_distinct:
         return False
@@ -127,6 +122,6 @@ def _holds_numbers(heading: str, cells: Sequence[str]) -> bool:
     """A column such as 'chromosome' may begin with numbers and go on with words, so its heading decides."""
     if may_be_annotation(heading) or not (heading or any(cells)):
         return is_statistic(heading) and all(map(is_number, cells))
-    return (is_number(cells[0]) and is_number(cells[-1])) or sum(map(is_text, cells)) <= sum(
-        map(is_number, cells)
-    )
+    if is_number(cells[0]) and is_number(cells[-1]):
+        return True
+    return sum(map(is_text, cells)) <= sum(map(is_number, cells))

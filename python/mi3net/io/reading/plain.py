@@ -13,6 +13,7 @@ from ...data.spelling import respellings
 from ...messages import InputError, examples, warn
 from .cells import as_names, read_columns, typed, typed_table
 from .facts import chosen_rows, without_facts
+from .formats import in_rows, read_values
 from .layout import Layout, find_layout
 from .rows import Rows
 from .words import is_number, is_text
@@ -25,16 +26,14 @@ def read_plain(rows: Rows, genes: str | None, listed: Collection[str], samples: 
     """``listed`` and ``samples`` are names that the user gave as genes and as samples."""
     layout = find_layout(rows)
     headings, named = layout.headings, {*listed, *samples}
-    is_feature_counts = headings[:6] == _FEATURE_COUNTS
-    if is_feature_counts and genes == "columns":
-        raise InputError(f"{rows.name} is from featureCounts, with genes in rows, but genes is 'columns'.")
-    genes = "rows" if is_feature_counts else genes
+    if headings[:6] == _FEATURE_COUNTS:
+        genes = in_rows(rows, genes)
+        # Unless the user has renamed them, the samples are headed by their files.
+        files = [at for at, name in enumerate(headings) if name.endswith((".bam", ".sam"))]
+        if files and len(files) == len(headings) - files[0]:
+            return Dataset(*read_values(rows, headings, files), typed_table([], headings[files[0] :]))
     if genes is None and not named:
         raise InputError(f"{rows.name} does not say whether its genes are in rows or in columns. {_ASK}")
-    # featureCounts heads each sample with its file, and puts any further attributes before those.
-    files = (at for at, name in enumerate(headings) if is_feature_counts and name.endswith((".bam", ".sam")))
-    start = next(files, 0)
-    layout = layout._replace(numeric=[at for at in layout.numeric if at >= start])
     values, cells = read_columns(rows, headings, layout.numeric)
     texts = {at: as_names(text) for at, text in cells.items()}
     genes = genes or _orientation(rows, layout, texts, listed, samples)
@@ -44,12 +43,11 @@ def read_plain(rows: Rows, genes: str | None, listed: Collection[str], samples: 
     if label > 0 and 0 in texts and _are_row_numbers(texts[0]):
         del texts[0]
 
-    # A column that was read as text only because its heading or its first cells left doubt goes back.
+    # A column may have been read as text only because of its heading or its first cells. If it turns out to
+    # hold numbers, it joins the values; ``without_facts`` then decides whether it is expression.
     is_value = np.isin(np.arange(len(headings)), layout.numeric)
     for at, text in list(texts.items()):
-        is_names = (
-            at < start or not headings[at] or (ROW_NAME.fullmatch(headings[at]) and headings[at] not in named)
-        )
+        is_names = not headings[at] or (ROW_NAME.fullmatch(headings[at]) and headings[at] not in named)
         if not is_names and (numbers := typed(cells[at])).dtype.kind in "if":
             values[at], is_value[at] = numbers, True
         elif not is_names and not may_be_annotation(headings[at]):
@@ -59,16 +57,13 @@ def read_plain(rows: Rows, genes: str | None, listed: Collection[str], samples: 
 
     columns = np.flatnonzero(is_value)
     row_table = typed_table(((headings[at], cells[at]) for at in texts), labels)
+    unnamed = numbered("S" if by_row else "G", len(columns))
     column_table = typed_table(
         ((row[0], [row[at] for at in columns]) for row in layout.annotation_rows),
-        [headings[at] for at in columns]
-        if layout.has_header
-        else numbered("S" if by_row else "G", len(columns)),
+        [headings[at] for at in columns] if layout.has_header else unnamed,
     )
-    # For each column of text, how many columns of numbers stand before it.
-    places = dict(zip(row_table.columns, np.searchsorted(columns, list(texts)), strict=True))
     table = Dataset(chosen_rows(values, is_value), row_table, column_table)
-    return without_facts(table, by_row, rows.name, named, places, quiet=_FEATURE_COUNTS * is_feature_counts)
+    return without_facts(table, by_row, rows.name, named, np.searchsorted(columns, list(texts)).tolist())
 
 
 def dataset_from_frame(frame: pd.DataFrame) -> Dataset:
@@ -78,18 +73,17 @@ def dataset_from_frame(frame: pd.DataFrame) -> Dataset:
         [kind.kind in "iuf" and not ROW_NAME.fullmatch(name) for name, kind in frame.dtypes.items()], bool
     )
     facts = frame.loc[:, ~is_value]
+    places = dict(zip(facts.columns, np.cumsum(is_value)[~is_value].tolist(), strict=True))
     if _are_row_numbers(as_text(frame.index)):
         named = [name for name in facts if ROW_NAME.fullmatch(name) or facts[name].dtype.kind == "O"]
         named.sort(key=lambda name: bool(COORDINATE.fullmatch(name)))
         facts = facts.set_index(named[0]) if named else facts.set_axis(numbered("G", len(frame)))
-    places = dict(zip(frame.columns[~is_value], np.cumsum(is_value)[~is_value], strict=True))
     table = labelled(frame_values(frame.loc[:, is_value]).T, facts, frame.columns[is_value])
-    return without_facts(table, True, "The data frame", (), {name: places[name] for name in facts})
+    return without_facts(table, True, "The data frame", (), [places[name] for name in facts])
 
 
 def _refuse_mixture(rows: Rows, heading: str, cells: np.ndarray) -> None:
-    distinct = set(cells)
-    if (words := sorted(filter(is_text, distinct))) and sum(map(is_number, cells)) > sum(map(is_text, cells)):
+    if (words := list(filter(is_text, cells))) and len(words) < sum(map(is_number, cells)):
         raise InputError(
             f"{rows.name}: column {heading!r} mixes numbers and text, such as {words[0]!r}. Correct it, or "
             "write NA for a missing value."
@@ -122,7 +116,7 @@ def _label_column(
     cells = list(texts[0])
     has_fractions = (np.nan_to_num(values[layout.numeric, :100]) % 1).any(axis=1)
     if not by_row:
-        are_ids = _are_row_numbers(cells) or has_fractions.all()
+        are_ids = _are_row_numbers(cells) or (has_fractions.all() and not may_be_annotation(headings[0]))
         return 0 if are_ids and len(cells) > 4 and headings[0] not in listed else -1
     is_sorted = len(cells) > 9 and cells == sorted(set(cells), key=lambda cell: (len(cell), cell))
     if has_fractions.any() or is_sorted or not set(cells).isdisjoint(listed):
