@@ -56,7 +56,7 @@ def average_precision(strengths: pd.DataFrame, problem: Problem) -> float:
     strengths = strengths.reindex(index=problem.regulators, columns=problem.expression.columns, fill_value=0)
     no_edges = pd.DataFrame(columns=["source", "target", "weight", "sign"])
     network = mi3net.Network(method="benchmark", edges=no_edges, strengths=strengths, directed=True)
-    return mi3net.evaluate(network, problem.truth)["aupr"]
+    return mi3net.evaluate(network, problem.truth.drop(columns="sign", errors="ignore"))["aupr"]
 
 
 def main() -> None:

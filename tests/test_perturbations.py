@@ -31,9 +31,18 @@ def test_effects_are_a_ridge_regression_on_all_labels():
     data, options = experiment(labels)
     expression = prepared(data, perturbed="guide", sample_table=options["sample_table"])
     indicators = pd.Series(labels).str.get_dummies(",")
-    expected = Ridge(alpha=0.5).fit(indicators, data["g002"] / data["g002"].std(ddof=0)).coef_[:2]
-    found = Perturbations.of(expression).effects(expression, np.array([2]))[0]
-    np.testing.assert_allclose(found, expected, rtol=1e-4)
+    expected = Ridge(alpha=0.5).fit(indicators, data).coef_[:, :2]
+    np.testing.assert_allclose(data.T @ Perturbations.of(expression).contrasts.T, expected, atol=1e-4)
+
+
+def test_many_perturbations_show_a_genes_own_baseline_and_noise():
+    data, options = experiment([""] * 100 + [f"g{gene:03}" for gene in range(100)], edges=[], n_genes=102)
+    data.loc[:99, "g100"] = 4 + 2 * data["g100"][:100]  # The unlabelled samples are of another kind.
+    expression = prepared(data, perturbed="guide", sample_table=options["sample_table"])
+    perturbations = Perturbations.of(expression)
+    scores = perturbations.effects(expression, np.array([100, 101])) / perturbations.errors
+    np.testing.assert_allclose(scores.mean(axis=1), 0, atol=0.2)
+    np.testing.assert_allclose(scores.std(axis=1), 1, atol=0.3)
 
 
 @pytest.mark.parametrize("each", [1, 3, 40])
@@ -108,7 +117,7 @@ def test_cmi2ni_leaves_a_feedback_loop_unoriented():
 
 
 def test_accuracy_on_dream4(shared):
-    folder = shared / "data/dream4_perturbed/2"
+    folder = shared / "data/dream4_perturbed/1"
     table = {"sample_table": folder / "samples.tsv", "perturbed": "gene", "genes": "rows"}
     net = rank_edges(folder / "expression.tsv.gz", rounds=256, **table)
-    assert evaluate(net, folder / "truth.tsv")["aupr"] > 0.5
+    assert evaluate(net, folder / "truth.tsv")["aupr"] > 0.62

@@ -1,7 +1,7 @@
 """How genes respond where a regulator was knocked out, knocked down or overexpressed.
 
-A regulator's *effect* on a gene is how far that gene moves in the regulator's perturbed samples, in standard
-deviations of the gene. Unlike a correlation, it has a direction.
+A regulator's *effect* on a gene is how far that gene moves in the regulator's perturbed samples, in units of
+the gene's noise. Unlike a correlation, it has a direction.
 """
 
 from dataclasses import dataclass
@@ -17,9 +17,12 @@ from ..execution.stage import spans
 # In samples. It lets genes that are only ever perturbed together share an effect, and gives a study without
 # controls a baseline.
 RIDGE = 0.5
-# The baseline is the median of all effects and this many zeros. So the controls set it where few genes are
-# perturbed, and the perturbations themselves, most of which leave any one gene alone, where many are.
-CONTROL_VOTES = 10
+# Most perturbations leave any one gene alone, so where there are many they show its baseline (their median)
+# and its noise (their root mean square) best. Where there are few, the controls and the gene's overall spread
+# must do. Those count as this many perturbations.
+PRIOR_VOTES = 10
+# Standard errors. A larger effect is a response, and adds no more than this to the noise.
+LARGEST_NOISE = 4
 
 
 @dataclass(frozen=True)
@@ -90,15 +93,19 @@ class Perturbations:
 
     def effects(self, expression: Expression, genes: np.ndarray) -> np.ndarray:
         """Genes by perturbed regulators. A regulator's effect on itself is how far its own level moved."""
-        pieces = []
+        pieces, errors = [], self.errors
         own_genes = expression.identity[expression.regulators[self.regulators]]
         for span in spans(len(genes), BLOCK_VALUES // expression.n_samples):
             values = expression.design.remove(standardize(expression.values(genes[span]))).astype(np.float32)
             others = self.without_own(values, genes[span])
-            effects = others @ self.contrasts.T
-            effects -= np.median(np.pad(effects, ((0, 0), (0, CONTROL_VOTES))), axis=1, keepdims=True)
-            rows, columns = np.nonzero(expression.identity[genes[span], None] == own_genes)
-            effects[rows, columns] = (values[rows] * self.contrasts[columns]).sum(axis=1)
             spread = others.std(axis=1, keepdims=True)
-            pieces.append(effects / np.where(spread > 1e-5, spread, np.inf))
+            spread[spread < 1e-5] = np.inf
+            effects = others @ self.contrasts.T / spread
+            effects -= np.median(np.pad(effects, ((0, 0), (0, PRIOR_VOTES))), axis=1, keepdims=True)
+            squares = np.minimum(np.abs(effects) / errors, LARGEST_NOISE) ** 2
+            noise = np.sqrt((squares.sum(axis=1, keepdims=True) + PRIOR_VOTES) / (len(errors) + PRIOR_VOTES))
+
+            rows, columns = np.nonzero(expression.identity[genes[span], None] == own_genes)
+            effects[rows, columns] = (values[rows] * self.contrasts[columns]).sum(axis=1) / spread[rows, 0]
+            pieces.append(effects / noise)
         return np.concatenate(pieces)

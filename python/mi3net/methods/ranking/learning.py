@@ -30,7 +30,7 @@ LEAST_EXPONENT = 0.1
 # Pairs drawn to fit the clues' exponents, and to test the fit.
 DRAWS = 40_000
 # Known edges are trusted in full once their held-out AUROC is this far above what chance could give.
-FULL_TRUST = 0.1
+FULL_TRUST = 0.05
 
 
 def learn(
@@ -58,11 +58,13 @@ def learn(
         likeness += part / n_parts
 
     from_data = weights[:, known.regulators]
+    # Far below the mean, differences between weights are noise.
+    floored = from_data + max(from_data.mean(), 1e-30)
     clues = [
         np.log(np.clip(likeness, 0, 1, out=likeness) + LEAST_LIKENESS, out=likeness),
         # Chance gives a squared correlation of about 1 / n, so smaller ones all count alike.
         np.log(following**2 + 2 / n_samples),
-        np.log(from_data + max(from_data.mean(), 1e-30)),
+        np.log(floored),
     ]
     labels = known.confidence[examples].toarray()
     intercept, *exponents = _logistic_fit(clues, examples, labels, rng)
@@ -75,7 +77,7 @@ def learn(
     if trust:
         # The other regulators' weights are put on the same scale: the rate at which such weights are known.
         weights *= confirmed_share(from_data[examples], labels) ** trust
-        weights[:, known.regulators] = np.logaddexp(0, log_odds) ** trust * from_data ** (1 - trust)
+        weights[:, known.regulators] = np.logaddexp(0, log_odds) ** trust * floored ** (1 - trust)
     return {"edges": known.confidence.nnz, "auroc": auroc, "auroc_without": auroc_of_data, "trust": trust}
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...data.expression import Expression
 from ..perturbations import Perturbations
+from .significance import DECISIVE_SAMPLES
 from .weights import confirmed_share
 
 # Standard errors. A response of this size counts half, and decides the edge's sign.
@@ -43,7 +44,7 @@ def use_responses(
 
     # A regulator whose own level did not clearly rise is taken to have lost its function.
     direction = np.where(among_themselves.diagonal() > CLEAR_RESPONSE * errors, 1, -1)
-    clear = np.abs(effects) > CLEAR_RESPONSE * errors
+    clear = (np.abs(effects) > CLEAR_RESPONSE * errors) | (perturbations.sizes >= DECISIVE_SAMPLES)
     signs[:, perturbed] = np.where(clear, np.sign(effects) * direction, signs[:, perturbed])
 
 

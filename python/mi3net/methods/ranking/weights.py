@@ -14,7 +14,7 @@ from .stepwise import PARTS
 # The contrast has at least this part of all weight, which orders the edges that no search chose.
 LEAST_MIX = 0.01
 # How strongly shares move to regulators that have large shares of other targets too.
-HUB_POWER = 1.5
+HUB_POWER = 2
 # Nats. However many samples there are, a target with far less information than this weighs little.
 SLIGHT = 0.02
 # Genes that fewer samples detect are discounted in proportion.
@@ -42,8 +42,9 @@ def edge_weights(
         view *= reliability(detecting[0], n_samples)[:, None]
         view *= reliability(detecting[1], n_samples)
     shares, contrast = (sharing @ view for view in views)
-    _favour_hubs(shares)
     mix = max(factor_share, LEAST_MIX)
+    # Under broad factors an apparent hub is often a mere marker of one, so the prior fades as they grow.
+    _favour_hubs(shares, HUB_POWER * (1 - mix))
     contrast *= mix * shares.sum() / max(contrast.sum(), _TINY)
     shares *= 1 - mix
     shares += contrast
@@ -75,15 +76,15 @@ def _contrast(squares: np.ndarray) -> np.ndarray:
     return np.square(squares, out=squares)
 
 
-def _favour_hubs(shares: np.ndarray) -> None:
-    """Multiply by (1 + the regulator's shares of other targets / m)^HUB_POWER, and restore each target's sum.
+def _favour_hubs(shares: np.ndarray, power: float) -> None:
+    """Multiply by (1 + the regulator's shares of other targets / m)^power, and restore each target's sum.
 
     A few regulators have most of the targets, so between two close rivals the hub is the better guess. Here m
     is the mean total of a regulator, but at least one whole target, or the least excess would make a hub.
     """
     of_targets, of_regulators = shares.sum(axis=1), shares.sum(axis=0)
     hubness = 1 + (of_regulators - shares) / max(of_regulators.mean(), 1)
-    shares *= np.power(hubness, HUB_POWER, out=hubness)
+    shares *= np.power(hubness, power, out=hubness)
     shares *= (of_targets / np.maximum(shares.sum(axis=1), _TINY))[:, None]
 
 
