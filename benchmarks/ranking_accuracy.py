@@ -1,6 +1,6 @@
 """The figures of docs/ranking.md: rank_edges beside its peers, and the worth of each of its steps.
 
-python benchmarks/ranking_accuracy.py [--cache FOLDER] [expression] [labels] [known] [steps] [papalexi] [broken]
+python benchmarks/ranking_accuracy.py [--cache FOLDER] [PART ...]
 """
 
 import argparse
@@ -30,6 +30,7 @@ from public_data import (
 from simulated import gates, sparse_counts
 
 import mi3net
+from mi3net.estimators.transforms import reshape
 
 COMPENDIA: dict[str, Callable[[], Problem]] = {
     "dream5-1": lambda: among_annotated(dream5(1)),
@@ -45,12 +46,12 @@ LABELLED: dict[str, Callable[[], Problem]] = {
 # Each step, and the constant or function whose replacement switches it off.
 STEPS = {
     "sharing": ("sharing.NEIGHBOURS", 0),
-    "contrast": ("evidence.Factors.damped", lambda _, rows: rows / np.float32(np.sqrt(rows.shape[1]))),
+    "contrast": ("weights._contrast", np.zeros_like),
     "hubs": ("weights.HUB_POWER", 0),
     "detection": ("weights.DETECTION_PRIOR", 1e12),
     "rare genes": ("weights.ENOUGH_SAMPLES", 1),
     "products": ("nonlinear.LEAST_EFFECT", 1e12),
-    "extremes": ("profiles.EXTREME_TO", 2),
+    "extremes": ("profiles.reshape", lambda values, _: reshape(values, "normal")),
 }
 
 

@@ -39,7 +39,7 @@ def rank_edges(data: object, *, dry_run: DryRun = False, **options: Unpack[Ranki
         Of a table: the columns of the source, the target, and perhaps the weight and the sign, by heading or
         number. Of a matrix: 'rows' and 'columns', the sources' first. If left out, the headings decide.
     rounds
-        Randomised searches per target; more make the ranking steadier. If left out, 128, and up to 4,096 in
+        Randomised searches per target; more make the ranking steadier. If left out, 64, and up to 4,096 in
         small jobs.
 
     Returns

@@ -10,15 +10,15 @@ from .stepwise import PARTS, subsample_count
 
 
 def default_rounds(expression: Expression) -> int:
-    """128 searches for each target, and up to 4,096 where the job is so small that they cost little."""
-    return min(max(40_000_000 // (len(expression.regulators) * len(expression.targets)), 128), 4096)
+    """64 searches for each target, and up to 4,096 where the job is so small that they cost little."""
+    return min(max(20_000_000 // (len(expression.regulators) * len(expression.targets)), 64), 4096)
 
 
 def block_size(expression: Expression) -> int:
     """Each block computes the regulators' covariances anew, so it holds more targets where they are many."""
     n_regulators = len(expression.regulators)
     most = max(16, 2 * BLOCK_VALUES // max(expression.n_samples, n_regulators // 2))
-    return min(max(256, n_regulators // 2), most)
+    return min(max(256, n_regulators), most)
 
 
 def estimate(expression: Expression, known: Known | None, rounds: int, n_blocks: int, cores: int) -> Estimate:

@@ -21,9 +21,9 @@ TERM_PENALTY = 5
 def anchor_count(n_regulators: int, n_targets: int, n_samples: int) -> int:
     """How many regulators are multiplied with all others, for each target: all of them in a small job.
 
-    The budget is a million multiplications for each target, and two billion more for the job.
+    The budget is half a million multiplications for each target, and a billion more for the job.
     """
-    return min(n_regulators, max(4, ((1 << 20) + (1 << 31) // n_targets) // (n_regulators * n_samples)))
+    return min(n_regulators, max(4, ((1 << 19) + (1 << 30) // n_targets) // (n_regulators * n_samples)))
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ class Terms:
             p = np.maximum(p, p_values(term, each, targets[rows], freedom)[:, 0])
             found = (p < bound) & (slope**2 * size > LEAST_EFFECT * explained[rows])
 
+            promise[rows[~found]] = 0  # If a target's best term fails, its others are not tried.
             rows, pair, slope, size = rows[found], pair[found], slope[found], size[found]
             targets[rows] -= slope[:, None] * term[found]
             residuals[rows] -= slope[:, None] * new[found]

@@ -27,6 +27,7 @@ class RankingSettings(JobSettings):
     unit: str = "share"
     # A data frame of edges. The job replaces it by those that it uses, as lists that any format can store.
     known: object
+    known_columns: list[str] | None
     rounds: int | None
 
     @property

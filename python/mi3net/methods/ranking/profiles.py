@@ -10,26 +10,24 @@ import numpy as np
 from scipy.linalg import eigh
 
 from ...data.expression import Expression
-from ...estimators.transforms import reshape, standardize
+from ...estimators.transforms import reshape
+from ...execution.stage import spans
 
-# What a value has between these numbers of standard deviations is added to its normal score. Ranks alone
-# would erase a knock-out, and the upper bound keeps one wild value from becoming the whole profile.
-EXTREME_FROM, EXTREME_TO = 2, 6
 # Genes are compared with each other on this many principal components. More cost time and gained nothing.
 COMPONENTS = 256
 # A row whose variance is below this, where it was 1 before a projection, holds only rounding error.
 _NOTHING_LEFT = 1e-10
+# Profiles are made in pieces that stay in the processor's cache, but have rows enough to be worth a call.
+_CACHED_VALUES, _FEWEST_ROWS = 1 << 16, 32
 
 
 def profiles(expression: Expression, genes: np.ndarray) -> np.ndarray:
     """The profiles of some genes, as float32 rows."""
-    pieces = []
-    for values in expression.blocks(genes):
-        scores = np.clip(standardize(values).astype(np.float32), -EXTREME_TO, EXTREME_TO)
-        scores -= np.clip(scores, -EXTREME_FROM, EXTREME_FROM)
-        scores += unit_variance(centred(reshape(values, "normal").astype(np.float32)))
-        pieces.append(unit_variance(expression.design.remove(scores)))
-    return np.concatenate(pieces)
+    rows = np.empty((len(genes), expression.n_samples), dtype=np.float32)
+    for span in spans(len(genes), max(_CACHED_VALUES // expression.n_samples, _FEWEST_ROWS)):
+        scores = reshape(expression.values(genes[span]), "extremes").astype(np.float32)
+        rows[span] = unit_variance(expression.design.remove(scores))
+    return rows
 
 
 def samples_detecting(expression: Expression) -> np.ndarray:

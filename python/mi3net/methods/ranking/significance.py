@@ -61,5 +61,6 @@ def q_values(regulators: np.ndarray, p: np.ndarray, allowed: np.ndarray) -> np.n
     order = order[np.sort(np.unique(pairs[order], return_index=True)[1])]
     rates = p[order] * np.count_nonzero(allowed) / np.arange(1, len(order) + 1)
     q = np.ones(allowed.shape, dtype=np.float32)
-    q.flat[pairs[order]] = np.minimum(np.minimum.accumulate(rates[::-1])[::-1], 1)
+    # No q-value is 0, so that its logarithm can be plotted.
+    q.flat[pairs[order]] = np.clip(np.minimum.accumulate(rates[::-1])[::-1], np.finfo(q.dtype).tiny, 1)
     return q

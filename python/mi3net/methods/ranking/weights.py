@@ -4,18 +4,14 @@ A weight mixes two views. The searches' *shares* tell direct edges from indirect
 they favour any regulator that marks a factor. The *contrast* of the damped correlations sees past them.
 """
 
-import math
-
 import numpy as np
 from scipy import sparse
-
-from .stepwise import PARTS
 
 # The contrast has at least this part of all weight, which orders the edges that no search chose.
 LEAST_MIX = 0.01
 # How strongly shares move to regulators that have large shares of other targets too.
 HUB_POWER = 2
-# Nats. However many samples there are, a target with far less information than this weighs little.
+# Nats. A target with far less information than this weighs little. Else pure noise would get whole shares.
 SLIGHT = 0.02
 # Genes that fewer samples detect are discounted in proportion.
 ENOUGH_SAMPLES = 30
@@ -57,14 +53,12 @@ def reliability(detecting: np.ndarray, n_samples: int) -> np.ndarray:
 
 
 def _shares(credit: np.ndarray, detecting: np.ndarray, n_samples: int) -> np.ndarray:
-    """share = c / (the target's sum of c + chance), with c = credit / sqrt(the regulator's detection rate).
+    """share = c / (the target's sum of c + SLIGHT), with c = credit / sqrt(the regulator's detection rate).
 
     A regulator that few cells detect is measured with more noise, and so explains less of its true targets.
-    Chance is about what one step of a search finds in noise. Without it, every target would weigh the same.
     """
     credit /= np.sqrt((detecting + DETECTION_PRIOR) / (n_samples + DETECTION_PRIOR))
-    chance = math.log(1 + credit.shape[1]) * PARTS / n_samples
-    credit /= credit.sum(axis=1, keepdims=True) + max(chance, SLIGHT)
+    credit /= credit.sum(axis=1, keepdims=True) + SLIGHT
     return credit
 
 
