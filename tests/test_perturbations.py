@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
-from mi3net import cmi2ni, evaluate, rank_edges
+from mi3net import Mi3netWarning, cmi2ni, evaluate, rank_edges
 from mi3net.methods.perturbations import Perturbations
 from reference.preparation import prepared
 from reference.ranking import assert_same, edge, noise, pairs
@@ -87,7 +87,9 @@ def test_a_batch_is_not_taken_for_a_response():
 def test_labels_that_test_no_regulator_change_nothing(labels):
     data, options = experiment(labels, shift=0.0)
     lists = {"regulators": ["g000", "g001"], "targets": ["g001", "g002"], "rounds": 12}
-    assert_same(rank_edges(data, **options, **lists), rank_edges(data, **lists))
+    with pytest.warns(Mi3netWarning, match="tests no edge"):
+        labelled = rank_edges(data, **options, **lists)
+    assert_same(labelled, rank_edges(data, **lists))
 
 
 def test_gene_order_does_not_matter():

@@ -62,6 +62,9 @@ class Perturbations:
         label_of = by_identity[expression.identity]
         regulators = np.flatnonzero(label_of[expression.regulators] >= 0)
         if not len(regulators):
+            expression.notes.warn(
+                "No regulator is perturbed in some samples but not in all, so perturbed tests no edge."
+            )
             return None
 
         adjusted, step = expression.design.remove, BLOCK_VALUES // n_samples

@@ -35,14 +35,14 @@ def estimate(expression: Expression, known: Known | None, rounds: int, n_blocks:
     searches = rounds * n_targets * (n_regulators + 40) * 400
     rows = n_targets * n_samples * (2 * n_regulators * (anchors + 4) + 18_000 + 60 * (subsamples + anchors))
     sharing = n_targets**2 * (2 * components + 400)
-    table = 8_000 * n_pairs
+    table = 20_000 * n_pairs
     learning = learning_bytes = 0
     if known is not None:
         examples, n_known = min(known.confidence.nnz, n_targets), n_targets * len(known.regulators)
         learning = (
             2 * examples * (min(examples, MOST_EXAMPLES) ** 2 + n_targets * (components + 200) + n_known)
         )
-        learning_bytes = 24 * n_known + 16 * min(examples, MOST_EXAMPLES) ** 2 * cores
+        learning_bytes = 56 * n_known + 16 * min(examples, MOST_EXAMPLES) ** 2 * cores
     flops = factors + table + learning + (covariances + searches + rows + sharing) / cores
 
     block = -(-n_targets // n_blocks)
