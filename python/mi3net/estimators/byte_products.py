@@ -17,6 +17,8 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
+from .intrinsics import address, length, load, opened, store
+
 # Numba's target, not the hardware: NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can narrow it. Numba keeps compiled
 # code apart for each target, so the constants below may depend on it.
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
@@ -53,64 +55,57 @@ def _add_dot_products(
     return sums
 
 
-def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
+def _prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
     """Ask for a line of data in the first-level cache. An address past the end of an array does no harm."""
-    signature = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
-    prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], signature)
-    builder.call(prefetch, [address, _WORD(0), _WORD(3), _WORD(1)])
+    signature = ir.FunctionType(ir.VoidType(), [pointer.type, _WORD, _WORD, _WORD])
+    prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], signature)
+    builder.call(prefetch, [pointer, _WORD(0), _WORD(3), _WORD(1)])
 
 
 @intrinsic
-def multiply_block(_: Any, left: Any, group: Any, right: Any, layer: Any, products: Any) -> Any:
+def multiply_block(
+    _: Any, left: Any, group: Any, right: Any, layer: Any, n_columns: Any, products: Any
+) -> Any:
     """Multiply each entry of a block of float32 ``products`` by one sum of a matrix product of bytes.
 
-    In NumPy's terms, ``products *= left[group, layer] @ right[layer]``. All arrays are C-contiguous.
-    ``left`` is groups by layers by ``ROWS`` by length, with bytes from 0 to 255. ``right`` is layers by
-    length * ``COLUMNS``, with bytes from 0 to 127: the first word of each column, then the second, and so on.
-    Both may instead hold any int16.
+    ``left[group, layer]`` is one matrix: ``ROWS`` rows of bytes from 0 to 255. ``right[layer]`` is the other,
+    with bytes from 0 to 127: its row w holds word w of each column in turn. Only the first ``n_columns``
+    columns are sure to be done. Both matrices may instead hold any int16, two to a word.
     """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        left, right, products = (
-            context.make_array(signature.args[place])(context, builder, arguments[place])
-            for place in (0, 2, 4)
-        )
-        group, layer = arguments[1], arguments[3]
-        number, bits = layer.type, signature.args[0].dtype.bitwidth
+        left, group, right, layer, n_columns, products = opened(context, builder, signature, arguments)
+        number, bits = layer.type, left.kind.dtype.bitwidth
         per_word = 32 // bits
-        _, n_layers, _, length = cgutils.unpack_tuple(builder, left.shape)
 
-        def address(start: ir.Value, offset: ir.Value, element: ir.Type) -> ir.Value:
-            return builder.bitcast(builder.gep(start, [offset]), element.as_pointer())
-
-        first_row = builder.mul(builder.add(builder.mul(group, n_layers), layer), number(ROWS))
-        rows = [
-            builder.gep(left.data, [builder.mul(builder.add(first_row, number(row)), length)])
-            for row in range(ROWS)
-        ]
-        columns = builder.gep(right.data, [builder.mul(builder.mul(layer, length), number(COLUMNS))])
-        sums = [cgutils.alloca_once_value(builder, _WORDS(None)) for _ in range(ROWS * _VECTORS)]
-        with cgutils.for_range_slice(builder, number(0), length, number(per_word)) as (entry, _):
-            words = builder.gep(columns, [builder.mul(entry, number(COLUMNS))])
-            # The rows of a later layer are too short for the processor to see that they will be needed.
-            ahead = builder.mul(builder.add(entry, builder.shl(length, number(1))), number(ROWS))
-            _prefetch(builder, builder.gep(rows[0], [ahead]))
-            vectors = [
-                builder.load(address(words, number(per_word * _LANES * vector), _WORDS), align=1)
-                for vector in range(_VECTORS)
-            ]
-            for row in range(ROWS):
-                word = builder.insert_element(
-                    _WORDS(None), builder.load(address(rows[row], entry, _WORD)), _WORD(0)
-                )
-                in_every_lane = builder.shuffle_vector(word, word, _WORDS(None))
-                for total, vector in zip(sums[row * _VECTORS :], vectors, strict=False):
-                    builder.store(
-                        _add_dot_products(builder, builder.load(total), in_every_lane, vector, bits), total
+        def multiply(n_vectors: int) -> None:
+            places = [(row, vector) for row in range(ROWS) for vector in range(n_vectors)]
+            sums = {place: cgutils.alloca_once_value(builder, _WORDS(None)) for place in places}
+            with cgutils.for_range(builder, length(right, 1)) as loop:
+                first = builder.mul(loop.index, number(per_word))
+                # Rows are too short for the processor to see in time that the next ones will be needed.
+                ahead = builder.add(layer, number(2)), 0, builder.mul(first, number(ROWS))
+                _prefetch(builder, address(left, ir.IntType(8), group, *ahead))
+                vectors = [
+                    load(right, _WORDS, layer, loop.index, per_word * _LANES * at) for at in range(n_vectors)
+                ]
+                for (row, vector), total in sums.items():
+                    word = builder.insert_element(
+                        _WORDS(None), load(left, _WORD, group, layer, row, first), _WORD(0)
                     )
-        for place, total in enumerate(sums):
-            entries = address(products.data, number(place * _LANES), _FLOATS)
-            factors = builder.sitofp(builder.load(total), _FLOATS)
-            builder.store(builder.fmul(builder.load(entries, align=4), factors), entries, align=4)
+                    in_every_lane = builder.shuffle_vector(word, word, _WORDS(None))
+                    added = _add_dot_products(
+                        builder, builder.load(total), in_every_lane, vectors[vector], bits
+                    )
+                    builder.store(added, total)
+            for (row, vector), total in sums.items():
+                entry, factors = (row, vector * _LANES), builder.sitofp(builder.load(total), _FLOATS)
+                store(products, builder.fmul(load(products, _FLOATS, *entry), factors), *entry)
 
-    return types.void(left, types.intp, right, types.intp, products), generate
+        # The sums stay in registers only if their number is fixed, so each width has a loop of its own.
+        last_vector = builder.sdiv(builder.sub(n_columns, number(1)), number(_LANES))
+        for vector in range(_VECTORS):
+            with builder.if_then(builder.icmp_signed("==", last_vector, number(vector))):
+                multiply(vector + 1)
+
+    return types.void(left, types.intp, right, types.intp, types.intp, products), generate

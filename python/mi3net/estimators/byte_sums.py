@@ -56,6 +56,7 @@ def byte_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, ste
     kernels = aligned_zeros(genes.shape, np.float32)
     centres = aligned_zeros((_PANEL_WIDTH,), np.float32)
     products = aligned_zeros((ROWS * COLUMNS,), np.float32)
+    room = centres, panel_bytes, products, products.reshape(ROWS, COLUMNS)
     totals = aligned_zeros((n_panels, n_groups, ROWS * COLUMNS), np.float32)
     # Multiples of an irrational number spread evenly over 0 to 1, in any stretch and at any stride. These
     # two are unrelated, so the two sides round independently. None may be so near 1 that 255 becomes 256.
@@ -66,7 +67,7 @@ def byte_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, ste
     carried: np.ndarray | None = None
     for number, (start, stop) in enumerate(runs, 1):
         _fill_pairs(genes, pairs, start, stop, pair_dither, kernels, pair_bytes)
-        _add_logs(pair_bytes, panels, start, stop, third_dither, centres, panel_bytes, products, totals)
+        _add_logs(pair_bytes, panels, len(thirds), start, stop, third_dither, *room, totals)
         if number % _RUNS_IN_FLOAT32 == 0:
             carried = totals.astype(np.float64) if carried is None else carried + totals
             totals[:] = 0
@@ -109,15 +110,20 @@ def _fill_pairs(
 def _add_logs(
     pair_bytes: np.ndarray,
     panels: np.ndarray,
+    n_thirds: int,
     start: int,
     stop: int,
     dither: np.ndarray,
     centres: np.ndarray,
     panel_bytes: np.ndarray,
     products: np.ndarray,
+    block: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Add to ``totals`` the logarithms of the kernel sums at the samples from ``start`` to ``stop``."""
+    """Add to ``totals`` the logarithms of the kernel sums at the samples from ``start`` to ``stop``.
+
+    ``block`` is a view of ``products``, whose flat form gives the compiler one long loop to vectorise.
+    """
     log_of_ones = np.float32(math.log(_SMALLEST) + (stop - start) * math.log(_PAIR_LEVELS * _THIRD_LEVELS))
     for panel in range(len(panels)):
         for sample in range(start, stop):
@@ -129,10 +135,11 @@ def _add_logs(
                     difference = panels[panel, word, byte] - centres[byte]
                     level = half_power_32(difference * difference, True) * np.float32(_THIRD_LEVELS)
                     panel_bytes[sample - start, word, byte] = np.int32(level + fractions[byte])
+        n_columns = min(COLUMNS, n_thirds - panel * COLUMNS)
         for group in range(len(pair_bytes)):
             for entry in range(ROWS * COLUMNS):
                 products[entry] = _SMALLEST
             for layer in range(stop - start):
-                multiply_block(pair_bytes, group, panel_bytes, layer, products)  # type: ignore[call-arg]
+                multiply_block(pair_bytes, group, panel_bytes, layer, n_columns, block)  # type: ignore[call-arg]
             for entry in range(ROWS * COLUMNS):
                 totals[panel, group, entry] += log_32(products[entry]) - log_of_ones

@@ -47,7 +47,7 @@ class Rounded(NamedTuple):
         """The columns of a product's right factor, each given as a row."""
         numbers, units = cls.of(columns, COLUMNS)
         words = numbers.view(np.int32).reshape(len(numbers) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)
-        return cls(np.ascontiguousarray(words).view(np.int16).reshape(len(words), 1, -1), units)
+        return cls(np.ascontiguousarray(words).view(np.int16).reshape(len(words), 1, -1, 2 * COLUMNS), units)
 
 
 def multiply(left: Rounded, right: Rounded, out: np.ndarray) -> None:
@@ -83,7 +83,7 @@ def _multiply(
             for row in range(ROWS):
                 for column in range(np.uint32(COLUMNS)):
                     block[row, column] = left_units[down * ROWS + row] * right_units[first_column + column]
-            multiply_block(left, down, columns, 0, block)
+            multiply_block(left, down, columns, 0, width, block)
             for row in range(min(ROWS, len(out) - down * ROWS)):
                 for column in range(width):
                     out[down * ROWS + row, first_column + column] = block[row, column]
