@@ -10,7 +10,7 @@ import pytest
 
 import mi3net
 from mi3net import InputError, Network
-from mi3net.api.results import as_result, export, to_decoupler, to_pyscenic
+from mi3net.api.results import as_result, export
 from mi3net.io import tables
 from mi3net.io.exports import check_format
 from mi3net.io.tables import write_table
@@ -50,13 +50,16 @@ def test_each_format_line_by_line(format, lines):
 
 def test_undirected_edges_go_both_ways_where_a_tool_expects_direction():
     assert written(small(False), "dream", top_edges=2) == ["a b 0.9", "b a 0.9", "a c 0.5", "c a 0.5"]
-    assert to_decoupler(small(False), top_edges=9).weight.tolist() == [-0.9, -0.9, 0.5, 0.5]
+    assert small(False).to_decoupler(top_edges=9).weight.tolist() == [-0.9, -0.9, 0.5, 0.5]
     assert not small(False).to_networkx().is_directed()
 
 
 def test_the_strongest_edges_can_be_chosen():
     shuffled = small().edges[::-1]
-    assert to_pyscenic(shuffled, per_source=1).to_numpy().tolist() == [["a", "b", 0.9], ["b", "c", 0.25]]
+    assert as_result(shuffled).to_pyscenic(per_source=1).to_numpy().tolist() == [
+        ["a", "b", 0.9],
+        ["b", "c", 0.25],
+    ]
     assert list(as_result(shuffled).to_networkx(top_edges=1).edges(data=True)) == [
         ("a", "b", {"weight": 0.9, "sign": -1})
     ]
@@ -185,7 +188,7 @@ def test_formats_are_checked_before_the_job(path, format, cause):
 def test_what_a_table_lacks_is_not_invented(tmp_path):
     write_table(result_of("search_pairs").table.drop(columns=["sign_1", "sign_2"]), tmp_path / "models.tsv")
     with pytest.raises(InputError, match="needs signs"):
-        to_decoupler(tmp_path / "models.tsv")
+        as_result(tmp_path / "models.tsv").to_decoupler()
     with pytest.raises(InputError, match="lacks the parameters"):
         export(tmp_path / "models.tsv", tmp_path / "models.mi3net")
 

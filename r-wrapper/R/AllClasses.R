@@ -1,62 +1,94 @@
 #' Results
 #'
 #' `PairModels` holds the best pairs of regulators for each target,
-#' `GeneNetwork` a network, and `JobEstimate` the size of a job. They hold plain
-#' R data, so [saveRDS()] keeps them whole. Read their parts with `$`.
+#' `GeneNetwork` a network, `EdgeComparison` how edges differ between two
+#' conditions, and `JobEstimate` the size of a job. They hold plain R data, so
+#' [saveRDS()] keeps them whole. Read their parts with `$`, or use them
+#' [as tables][as.data.frame.Mi3netResult].
 #'
 #' @section Parts:
 #' \describe{
 #'   \item{`table`}{Of `PairModels`: a row for each model.}
 #'   \item{`edges`}{Of a `GeneNetwork`: `source`, `target`, `weight` and `sign`,
-#'     strongest first. An undirected edge stands once.}
+#'     strongest first. An undirected edge stands once. Of an `EdgeComparison`:
+#'     `effect_1`, `effect_2`, their `difference`, `p_value` and `q_value`.}
+#'   \item{`conditions`, `sizes`}{The two conditions that were compared, the
+#'     reference first, and the number of samples in each.}
 #'   \item{`strengths`}{Of a `GeneNetwork`: a matrix of sources by targets,
 #'     which also holds pairs that are not edges.}
 #'   \item{`directed`}{Whether a network's edges point from source to target.}
 #'   \item{`params`, `unit`, `nSamples`, `version`}{How the result was made.}
-#'   \item{`dropped`, `notes`}{What was left out, and the run's warnings.}
+#'   \item{`dropped`, `notes`}{What was left out, and what the run said.}
 #'   \item{`work`, `seconds`, `memoryBytes`, `cores`}{Of a `JobEstimate`.}
 #' }
 #'
 #' @param x,object A result.
-#' @param name The name of a part.
-#' @param ... Not used.
-#' @return `as.data.frame` gives the models or the edges, `names` the names of
-#'   the parts, and `$` one of them.
+#' @param name The name of a part, or of a column of the main table.
+#' @return `names` gives the names of the parts, and `$` a part or a column.
 #' @examples
 #' net <- cmi2ni(nineGenes()$data)
 #' names(net)
 #' net$threshold
 #' net$strengths[1:3, 1:3]
-#' head(as.data.frame(net))
+#' net$weight
 #' @name Mi3netResult-class
 #' @aliases PairModels-class GeneNetwork-class JobEstimate-class
-#'   CrossValidation-class
+#'   CrossValidation-class EdgeComparison-class
 #' @exportClass Mi3netResult PairModels GeneNetwork JobEstimate CrossValidation
+#' @exportClass EdgeComparison
 NULL
 
-# `kind` and `fields` are the Python class's name and fields.
+# `kind` and `fields` are the name and the fields of the Python class, from
+# which Python can build the result again. `heading` is printed above the table.
+# Saved objects have exactly these slots, so add none.
 setClass("Mi3netResult", representation(
-    "VIRTUAL",
     kind = "character", heading = "character", fields = "list"
 ))
 setClass("PairModels", contains = "Mi3netResult")
 setClass("GeneNetwork", contains = "Mi3netResult")
+setClass("EdgeComparison", contains = "Mi3netResult")
 setClass("JobEstimate", contains = "Mi3netResult")
 setClass("CrossValidation", contains = "Mi3netResult")
 
-.result <- function(kind, family, heading, fields) {
-    classes <- c(
-        PairModels = "PairModels", Network = "GeneNetwork",
-        Estimate = "JobEstimate", CrossValidation = "CrossValidation"
-    )
-    class <- classes[[intersect(family, names(classes))]]
-    new(class, kind = kind, heading = heading, fields = fields)
+# R's class for each of Python's. A result that is not listed here becomes a
+# plain Mi3netResult, which prints and works as a table all the same.
+.classes <- c(
+    PairModels = "PairModels", Network = "GeneNetwork",
+    Estimate = "JobEstimate", CrossValidation = "CrossValidation",
+    Comparison = "EdgeComparison", object = "Mi3netResult"
+)
+
+# `family` names the Python class, and then its base classes.
+.result <- function(family, heading, fields) {
+    class <- .classes[[intersect(family, names(.classes))[1]]]
+    new(class, kind = family[1], heading = heading, fields = fields)
+}
+
+.expect <- function(x, class) {
+    if (!is(x, class)) {
+        .inputError(
+            "This needs a ", class, " object, not a ", class(x)[1], ".",
+            if (is(x, "PairModels")) " Assemble the models with network()."
+        )
+    }
+    x
+}
+
+# A result's fields in today's shape. Version 0.1.0 kept the signs of pair
+# models in a matrix beside their table.
+.fields <- function(x) {
+    fields <- x@fields
+    if (!is.null(fields[["signs"]])) {
+        fields$table$sign_1 <- fields$signs[, 1]
+        fields$table$sign_2 <- fields$signs[, 2]
+    }
+    fields
 }
 
 .camelCase <- function(x) gsub("_([a-z])", "\\U\\1", x, perl = TRUE)
 
-# Fields as R users expect them: in camelCase, and without the marks that let
-# them return to Python unchanged.
+# A field as R users expect it: with names in camelCase, and without the class
+# AsIs, which only tells Python that a vector of one was a list there.
 .presented <- function(x) {
     if (inherits(x, "AsIs")) {
         return(unclass(x))
@@ -77,30 +109,13 @@ setMethod("names", "Mi3netResult", function(x) .camelCase(names(x@fields)))
 
 #' @rdname Mi3netResult-class
 #' @export
-setMethod("$", "Mi3netResult", function(x, name) {
-    if (!name %in% names(x)) {
-        .inputError("No part '", name, "'. There are ", .quoted(names(x)), ".")
-    }
-    .presented(x@fields[[match(name, names(x))]])
-})
-
-#' @rdname Mi3netResult-class
-#' @export
-as.data.frame.Mi3netResult <- function(x, ...) {
-    switch(class(x),
-        PairModels = x$table,
-        GeneNetwork = x$edges,
-        CrossValidation = x$fits,
-        JobEstimate = as.data.frame(.presented(x@fields))
-    )
-}
+setMethod("$", "Mi3netResult", function(x, name) x[[name]])
 
 #' @rdname Mi3netResult-class
 #' @export
 setMethod("show", "Mi3netResult", function(object) {
     writeLines(object@heading)
-    table <- utils::head(as.data.frame(object))
-    if (nrow(table) && !is(object, "JobEstimate")) {
-        print(table, digits = 3)
+    if (nrow(object) && !is(object, "JobEstimate")) {
+        print(utils::head(object), digits = 3)
     }
 })

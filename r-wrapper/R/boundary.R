@@ -1,13 +1,17 @@
-# The only place where R meets Python. A call runs on a Python thread while R
-# asks for its events, so R code never runs underneath Python code: errors,
-# handlers and interrupts unwind R's own stack and nothing else.
+# The only place where R meets Python. The other end, which lists the events of
+# a call, is python/mi3net/r/bridge.py.
+#
+# A call runs on a Python thread while R asks for its events. So R code never
+# runs underneath Python code, and R's errors, handlers and interrupts unwind
+# R's own stack and nothing else.
 
-# Python refuses calls from any version but its own.
+# The two sides work together only if their versions are the same.
 .version <- "0.1.0"
 
 .state <- new.env(parent = emptyenv())
 
-# Sends one node and returns one. A Python host sets this option to itself.
+# The function that sends one message to Python and returns one event. Where
+# Python hosts R, it sets the option mi3net.host to such a function.
 .transport <- function() {
     host <- getOption("mi3net.host")
     if (!is.null(host)) {
@@ -25,34 +29,21 @@
     .state$exchange
 }
 
-.importBridge <- function() {
-    # Without this, reticulate may download a Python that lacks mi3net.
-    offers <- c("RETICULATE_MINICONDA_ENABLED", "RETICULATE_USE_MANAGED_VENV")
-    unset <- offers[!nzchar(Sys.getenv(offers))]
-    withr::local_envvar(stats::setNames(rep("false", length(unset)), unset))
-    tryCatch(reticulate::import("mi3net.r.bridge"), error = function(error) {
-        .error(
-            "mi3net's Python side could not be loaded. Run ",
-            "mi3net::setupPython(source) with a clone or git URL of mi3net, ",
-            "or set RETICULATE_PYTHON to a Python that has it. Then restart ",
-            "R.\nCause: ", conditionMessage(error)
-        )
-    })
-}
-
-# Calls a function of the Python package, or a method of the first argument if
-# `name` starts with a dot. Options that are NULL take Python's defaults.
+# Calls an entry of the table in python/mi3net/r/entries.py. Options that are
+# NULL take Python's defaults.
 .python <- function(name, ..., options = list()) {
     transport <- .transport()
-    kept <- new.env(parent = emptyenv())
-    options <- .withProbeTable(options)
+    kept <- new.env(parent = emptyenv()) # the R functions that Python may call
+    options <- .withTables(options)
     request <- list("start", .version, .readRData, name, list(...), options)
     outgoing <- .encode(request, kept)
     job <- basename(tempfile())
     send <- function(node) transport(list(charToRaw(job), node))
     on.exit(suspendInterrupts(.closeJob(send)))
     repeat {
-        event <- .decode(send(outgoing))
+        # rpy2 returns NULL if Ctrl-C strikes its own code, between the two.
+        event <- send(outgoing)
+        event <- if (is.null(event)) list(kind = "interrupt") else .decode(event)
         reply <- list("wait")
         switch(event$kind,
             done = return(event$value),
@@ -68,8 +59,8 @@
     }
 }
 
-# A Ctrl-C that R has dealt with may still be pending in Python, and cut the
-# first attempt short.
+# Stops the call if it still runs. A Ctrl-C that R has dealt with may still be
+# pending in Python and cut the first attempt short, so there are several.
 .closeJob <- function(send) {
     for (attempt in seq_len(3)) {
         event <- tryCatch(
@@ -89,7 +80,7 @@
 # Roxygen's lines for the options of a Python function, whose help, defaults
 # and checks stand only there.
 .optionDocs <- function(name, except = NULL) {
-    help <- .python("r.calls:option_help", name)
+    help <- .python("option_help", name)
     help <- help[setdiff(names(help), except)]
     paste("@param", names(help), unlist(help))
 }

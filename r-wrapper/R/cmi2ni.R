@@ -4,6 +4,7 @@
 #' reaches a threshold, and removes those that their common neighbours explain.
 #'
 #' @inheritParams searchPairs
+#' @inheritSection searchPairs Genes and samples in R
 #' @eval .optionDocs("cmi2ni", except = "client")
 #' @return A [GeneNetwork-class] object, or with `dryRun` a [JobEstimate-class].
 #' @examples

@@ -9,7 +9,7 @@
 #'   `regulator_2` and a column named `score` or after the score. Or a function
 #'   that takes the values of a target and two regulators, and returns their
 #'   score.
-#' @eval .optionDocs("r.cross_validate")
+#' @eval .optionDocs("cross_validate")
 #' @return A `CrossValidation` object. `$fits` has a row for each convention,
 #'   closest first; `$paper` and `$best` are two of those rows; `$scores` has a
 #'   row for each model.
@@ -25,6 +25,6 @@ crossValidate <- function(data, reference, score = NULL, nModels = NULL,
                           minDetected = NULL, mostVariable = NULL,
                           genes = NULL, sheet = NULL) {
     options <- .arguments(c("data", "reference"))
-    source <- .asSource(data, options)
-    .python("r.cross_validate", source, reference, options = options)
+    source <- .asSource(data, layer, useRaw)
+    .python("cross_validate", source, .path(reference), options = options)
 }

@@ -5,7 +5,7 @@
 #' `gates` makes a network of any size, whose targets are soft AND, OR and XOR
 #' gates of two regulators. R's own seed plays no part.
 #'
-#' @eval .optionDocs("datasets.gates")
+#' @eval .optionDocs("gates")
 #' @return A list of `data`, a matrix of genes by samples, and `truth`, a data
 #'   frame with a `source` and a `target` for each true edge.
 #' @examples
@@ -29,6 +29,17 @@ gates <- function(nGenes = NULL, nRegulators = NULL, nSamples = NULL,
 }
 
 .simulate <- function(name, options) {
-    parts <- .python(paste0("datasets.", name), options = options)
+    parts <- .python(name, options = options)
     list(data = t(parts[[1]]), truth = parts[[2]])
 }
+
+#' The human transcription factors
+#'
+#' The list of Lambert et al. 2018, "The Human Transcription Factors", Cell
+#' 172:650-665, for the option `regulators`. Please cite them when you use it.
+#'
+#' @return A character vector of gene symbols, as they were in 2018.
+#' @examples
+#' head(transcriptionFactors())
+#' @export
+transcriptionFactors <- function() .python("transcription_factors")

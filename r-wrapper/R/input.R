@@ -1,4 +1,4 @@
-# R's expression containers as data for Python: for the R package, and for
+# R's data and files as Python takes them. This serves the R package, and also
 # Python users who hand in R objects.
 
 .isPath <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))
@@ -9,60 +9,30 @@
 
 .isTable <- function(x) is.data.frame(x) || methods::is(x, "DataFrame")
 
-.isContainer <- function(x) {
-    methods::is(x, "eSet") || methods::is(x, "SummarizedExperiment")
-}
+# Marks text as a file's path. R and Python differ on what ~ means on Windows,
+# so R expands it. Anything else is returned as it is.
+.path <- function(x) if (.isPath(x)) .tagged("path", path.expand(x)) else x
 
 # Python opens files itself, and asks R only to read R's own.
-.asSource <- function(data, options) {
+.asSource <- function(data, layer, useRaw) {
     if (.isPath(data)) {
-        return(data)
+        return(.path(data))
     }
-    if (isTRUE(options[["useRaw"]])) {
+    if (isTRUE(useRaw)) {
         .inputError("useRaw is for h5ad files. Choose an assay with layer.")
     }
-    .asData(data, options[["layer"]])
-}
-
-# R's usual map from probes to symbols is a named vector.
-.withProbeTable <- function(options) {
-    map <- options[["probeMap"]]
-    if (is.atomic(map) && !is.null(names(map))) {
-        options$probeMap <- data.frame(probe = names(map), symbol = unname(map))
-    }
-    options
+    .asData(data, layer)
 }
 
 .asData <- function(x, layer = NULL) {
-    if (methods::is(x, "eSet")) {
-        present <- Biobase::assayDataElementNames(x)
-        if (is.null(layer) && "exprs" %in% present) {
-            layer <- "exprs"
-        }
-        chosen <- present[.assay(present, layer)]
-        values <- Biobase::assayDataElement(x, chosen)
-        return(.dataset(
-            values, Biobase::fData(x), Biobase::pData(x),
-            list(Biobase::featureNames(x), Biobase::sampleNames(x))
-        ))
-    }
-    if (methods::is(x, "SummarizedExperiment")) {
-        assays <- SummarizedExperiment::assays(x, withDimnames = FALSE)
-        present <- names(assays)
-        if (is.null(present)) {
-            present <- as.character(seq_along(assays))
-        }
-        chosen <- .assay(present, layer)
-        return(.dataset(
-            assays[[chosen]], SummarizedExperiment::rowData(x),
-            SummarizedExperiment::colData(x), dimnames(x)
-        ))
+    if (.isContainer(x)) {
+        return(.readerOf(x)(x, layer))
     }
     if (!.isMatrix(x) && !.isTable(x)) {
         .inputError(
-            "The data must be a matrix or data frame of genes by samples, an ",
-            "ExpressionSet, a SummarizedExperiment or a file's path, not an ",
-            "object of class '", class(x)[1], "'."
+            "The data must be a matrix or data frame of genes by samples, a ",
+            "Bioconductor or Seurat object or a file's path, not an object of ",
+            "class '", class(x)[1], "'."
         )
     }
     if (!is.null(layer)) {
@@ -71,62 +41,101 @@
     if (.isTable(x)) .tagged("table", x) else .dataset(x)
 }
 
-# The position of the chosen assay. Of several, none is taken unasked.
-.assay <- function(present, layer) {
-    if (!length(present)) {
-        .inputError("The object holds no assay.")
+# A network as Python takes it: a result, a path or a data frame. Graphs and
+# named matrices become data frames, also within a list of networks.
+.asNetwork <- function(x) {
+    if (inherits(x, "igraph")) {
+        edges <- igraph::as_data_frame(x)
+        if (!igraph::is_directed(x)) {
+            edges$oriented <- logical(nrow(edges))
+        }
+        edges
+    } else if (is(x, "Matrix") || (is.matrix(x) && !is.character(x))) {
+        if (is.null(rownames(x))) x else as.data.frame(unclass(as.matrix(x)))
+    } else if (identical(class(x), "list")) {
+        lapply(x, .asNetwork)
+    } else {
+        .path(x)
     }
-    if (is.null(layer) && length(present) == 1L) {
-        return(1L)
-    }
-    if (length(layer) != 1L || !layer %in% present) {
-        .inputError(
-            if (length(layer)) {
-                paste0("There is no assay ", .quoted(layer), ". ")
-            },
-            "Set layer to one of the object's assays: ", .quoted(present), "."
-        )
-    }
-    match(layer, present)
 }
 
-# Values stay in R. Python fetches the blocks that it needs, so only those of a
-# delayed assay are ever realised.
+# The options whose values may be files or tables, as Python takes them. R's
+# usual map from probes to symbols is a named vector.
+.withTables <- function(options) {
+    map <- options[["probeMap"]]
+    if (is.atomic(map) && !is.null(names(map))) {
+        options$probeMap <- data.frame(probe = names(map), symbol = unname(map))
+    }
+    paths <- names(options) %in% c("checkpoint", "sampleTable", "probeMap")
+    options[paths] <- lapply(options[paths], .path)
+    options$known <- .asNetwork(options[["known"]])
+    options
+}
+
+# A matrix in memory crosses to Python at once, which is fastest, unless the
+# copy would take more than this many bytes.
+.mostBytesAtOnce <- 2^30
+
+# A dataset is a matrix of genes by samples with a table for each axis. Python
+# fetches the values through a function. Of a delayed or very large matrix it
+# fetches block after block, so that the whole is never in memory twice.
 .dataset <- function(values, genes = NULL, samples = NULL,
-                     labels = dimnames(values)) {
+                     labels = dimnames(values), note = NULL) {
     force(labels)
     if (length(dim(values)) != 2L) {
         .inputError("The data must have two dimensions, genes by samples.")
     }
-    isDelayed <- methods::is(values, "Array")
-    isSparse <- methods::is(values, "sparseMatrix") ||
-        (isDelayed && DelayedArray::is_sparse(values))
-    if (isSparse && !isDelayed) {
+    isSparse <- methods::is(values, "sparseMatrix")
+    if (isSparse) {
         values <- methods::as(values, "CsparseMatrix")
+    } else if (methods::is(values, "Array")) {
+        isSparse <- DelayedArray::is_sparse(values)
     }
-    fetch <- function(genes, samples) {
-        block <- values[genes, samples, drop = FALSE]
-        if (isSparse) {
-            return(methods::as(block, "CsparseMatrix"))
+    fetch <- function(genes = NULL, samples = NULL) {
+        block <- if (is.null(genes)) {
+            values
+        } else if (length(genes) == nrow(values) && !is.unsorted(genes)) {
+            values[, samples, drop = FALSE]
+        } else {
+            values[genes, samples, drop = FALSE]
         }
-        block <- unname(as.matrix(block))
-        if (!is.numeric(block) && !is.logical(block)) {
-            .inputError(
-                "The data must be numbers, not of type '", typeof(block), "'. ",
-                "Move gene names to the row names."
-            )
-        }
-        block
+        .block(block, isSparse)
     }
-    .tagged(
-        "dataset", fetch, isSparse,
-        .axisTable(genes, labels[[1]], nrow(values)),
-        .axisTable(samples, labels[[2]], ncol(values))
+    storage <- if (isSparse) "sparse" else "dense"
+    .tagged("dataset", fetch,
+        storage = if (.bytesOf(values) < .mostBytesAtOnce) "whole" else storage,
+        genes = .axisTable(genes, labels[[1]], nrow(values)),
+        samples = .axisTable(samples, labels[[2]], ncol(values)), note
     )
 }
 
-# Built by hand, as data.frame() would refuse or alter repeated names.
-.axisTable <- function(table, labels, count) {
+# A sparse matrix takes a double and an integer for each stored value.
+.bytesOf <- function(values) {
+    if (methods::is(values, "CsparseMatrix")) {
+        12 * length(values@i)
+    } else if (is.matrix(values) || methods::is(values, "Matrix")) {
+        8 * length(values)
+    } else {
+        Inf
+    }
+}
+
+.block <- function(block, isSparse) {
+    if (isSparse) {
+        return(methods::as(block, "CsparseMatrix"))
+    }
+    block <- unname(as.matrix(block))
+    if (!is.numeric(block) && !is.logical(block)) {
+        .inputError(
+            "The data must be numbers, not of type '", typeof(block), "'. ",
+            "Move gene names to the row names."
+        )
+    }
+    block
+}
+
+# A table with these row names. data.frame() would refuse or alter repeats.
+.axisTable <- function(table, labels, count = length(labels)) {
     labels <- as.character(labels)
     labels[is.na(labels)] <- ""
     structure(as.list(table),
@@ -149,7 +158,7 @@
             )
         }
     )
-    for (object in Filter(isS4, objects)) {
+    for (object in Filter(isS4, objects)) { # its class is defined there
         .need(attr(class(object), "package"))
     }
     .asData(.onlyData(objects, path), layer)

@@ -9,9 +9,10 @@
 #' @param net,x,truth A network, in any form that [evaluate()] takes.
 #' @param y Not used.
 #' @param ... The options of `plotNetwork`.
+#' @param main A title above the picture.
 #' @param file A file to write instead of drawing on the device.
 #' @param width,height The size in inches; by default that of the device.
-#' @eval .optionDocs("pl.network")
+#' @eval .optionDocs("plot_network")
 #' @return `file`, invisibly.
 #' @examples
 #' simulation <- nineGenes()
@@ -20,7 +21,7 @@
 plotNetwork <- function(net, truth = NULL, genes = NULL, topEdges = NULL,
                         labels = NULL, directed = NULL, group = NULL,
                         alpha = NULL, acyclic = NULL, file = NULL, width = NULL,
-                        height = NULL) {
+                        height = NULL, main = NULL) {
     .draw("network", .arguments())
 }
 
@@ -37,7 +38,7 @@ plot.Mi3netResult <- function(x, y, ...) plotNetwork(x, ...)
 #' @param data What was searched. The search's `layer`, `log` and like options
 #'   apply again; repeat `samples`, `sampleTable` and `probeMap`.
 #' @inheritParams plotNetwork
-#' @eval .optionDocs("pl.model")
+#' @eval .optionDocs("plot_model")
 #' @inherit plotNetwork return
 #' @examples
 #' genes <- nineGenes(nSamples = 100)$data
@@ -49,7 +50,8 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
                       samples = NULL, keepGenes = NULL, probeMap = NULL,
                       geneSymbols = NULL, collapse = NULL, missing = NULL,
                       log = NULL, minDetected = NULL, mostVariable = NULL,
-                      file = NULL, width = NULL, height = NULL) {
+                      file = NULL, width = NULL, height = NULL, main = NULL,
+                      genes = NULL, sheet = NULL) {
     arguments <- .arguments()
     if (is.null(layer) && .isContainer(data)) {
         # The assay is chosen here, before Python can recall the search's.
@@ -58,7 +60,7 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
             arguments$layer <- searched$params$layer
         }
     }
-    arguments$data <- .asSource(data, arguments)
+    arguments$data <- .asSource(data, arguments[["layer"]], useRaw)
     .draw("model", arguments)
 }
 
@@ -66,13 +68,13 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
 #'
 #' `plotInformation` draws coordinative against correlative information.
 #' `plotCofactors` draws how often each regulator is chosen, beside the count
-#' expected with `given` shuffled, and `plotCofactorNetwork` their targets.
+#' expected without `given`, and `plotCofactorNetwork` their targets.
 #'
 #' @param models The result of [searchPairs()]; for `plotInformation`, also a
 #'   named list of them.
 #' @param labels How many genes to name.
 #' @inheritParams plotNetwork
-#' @eval .optionDocs("pl.cofactor_network", except = "labels")
+#' @eval .optionDocs("plot_cofactor_network", except = "labels")
 #' @inherit plotNetwork return
 #' @examples
 #' models <- searchPairs(nineGenes(nSamples = 100)$data, preset = "paper")
@@ -80,14 +82,14 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
 #' plotCofactors(models)
 #' @export
 plotInformation <- function(models, labels = NULL, group = NULL, file = NULL,
-                            width = NULL, height = NULL) {
+                            width = NULL, height = NULL, main = NULL) {
     .draw("information", .arguments())
 }
 
 #' @rdname plotInformation
 #' @export
 plotCofactors <- function(models, top = NULL, group = NULL, file = NULL,
-                          width = NULL, height = NULL) {
+                          width = NULL, height = NULL, main = NULL) {
     .draw("cofactors", .arguments())
 }
 
@@ -95,7 +97,7 @@ plotCofactors <- function(models, top = NULL, group = NULL, file = NULL,
 #' @export
 plotCofactorNetwork <- function(models, top = NULL, topEdges = NULL,
                                 labels = NULL, group = NULL, file = NULL,
-                                width = NULL, height = NULL) {
+                                width = NULL, height = NULL, main = NULL) {
     .draw("cofactor_network", .arguments())
 }
 
@@ -106,7 +108,7 @@ plotCofactorNetwork <- function(models, top = NULL, topEdges = NULL,
 #' @param net A network, or a named list of networks.
 #' @param truth The reference, in any form that [evaluate()] takes.
 #' @inheritParams plotNetwork
-#' @eval .optionDocs("pl.roc")
+#' @eval .optionDocs("plot_roc")
 #' @inherit plotNetwork return
 #' @examples
 #' simulation <- nineGenes()
@@ -114,7 +116,7 @@ plotCofactorNetwork <- function(models, top = NULL, topEdges = NULL,
 #' @export
 plotRoc <- function(net, truth, directed = NULL, scope = NULL, group = NULL,
                     alpha = NULL, acyclic = NULL, file = NULL, width = NULL,
-                    height = NULL) {
+                    height = NULL, main = NULL) {
     .draw("roc", .arguments())
 }
 
@@ -122,10 +124,12 @@ plotRoc <- function(net, truth, directed = NULL, scope = NULL, group = NULL,
 #' @export
 plotPrecisionRecall <- function(net, truth, directed = NULL, scope = NULL,
                                 group = NULL, alpha = NULL, acyclic = NULL,
-                                file = NULL, width = NULL, height = NULL) {
+                                file = NULL, width = NULL, height = NULL,
+                                main = NULL) {
     .draw("precision_recall", .arguments())
 }
 
+# Has Python draw a picture, and places it on the device unless a file is named.
 .draw <- function(name, arguments) {
     file <- arguments[["file"]]
     size <- if (is.null(file)) .plotSize() else c(7, 6)
@@ -135,11 +139,11 @@ plotPrecisionRecall <- function(net, truth, directed = NULL, scope = NULL,
     }
     size[2] <- c(arguments[["height"]], size[2])[1]
     isData <- names(arguments) %in% c("net", "models", "truth", "data")
-    isNetwork <- names(arguments) %in% c("net", "truth")
-    arguments[isNetwork] <- .asTable(arguments[isNetwork])
+    isNetwork <- names(arguments) %in% c("net", "models", "truth")
+    arguments[isNetwork] <- .asNetwork(arguments[isNetwork])
     isOwn <- names(arguments) %in% c("file", "width", "height")
     pixels <- .python(
-        "r.figures:draw", name, unname(arguments[isData]), size, file,
+        "draw", name, unname(arguments[isData]), size, .path(file),
         options = arguments[!isData & !isOwn]
     )
     if (is.null(file)) {

@@ -4,6 +4,7 @@
 #' q-value. Known edges and labelled perturbations improve the ranking.
 #'
 #' @inheritParams searchPairs
+#' @inheritSection searchPairs Genes and samples in R
 #' @eval .optionDocs("rank_edges", except = "client")
 #' @return A [GeneNetwork-class] object, or with `dryRun` a [JobEstimate-class].
 #' @examples
@@ -22,6 +23,5 @@ rankEdges <- function(data, regulators = NULL, targets = NULL,
                       normalize = NULL, cellStates = NULL, donor = NULL,
                       perturbed = NULL, mergeReplicates = NULL,
                       dropBroken = NULL, known = NULL, knownColumns = NULL) {
-    known <- .asTable(known)
     .method("rank_edges", data, groupby, .arguments(c("data", "groupby")))
 }

@@ -9,7 +9,7 @@
 #' @param target,regulator1,regulator2 One gene's values, one for each sample.
 #' @param x,y,z One gene's values, or a matrix of genes by samples. In `cmi2`,
 #'   only `z` may hold several genes.
-#' @eval .optionDocs("scores.mi3")
+#' @eval .optionDocs("mi3")
 #' @return A number.
 #' @examples
 #' genes <- nineGenes()$data
@@ -23,7 +23,7 @@ NULL
     samplesFirst <- lapply(list(...), function(x) {
         if (length(dim(x)) == 2L) drop(t(unname(as.matrix(x)))) else x
     })
-    arguments <- c(paste0("scores.", name), samplesFirst)
+    arguments <- c(name, samplesFirst)
     do.call(.python, c(arguments, list(options = options)))
 }
 

@@ -4,10 +4,22 @@
 #' Woolf 2008) or one of its control scores. An option left at `NULL` takes the
 #' default that is given here. Ctrl-C stops the search.
 #'
-#' @param data Genes by samples: a matrix, a data frame, a sparse or delayed
-#'   matrix, an `ExpressionSet`, a `SummarizedExperiment` or
-#'   `SingleCellExperiment`, or a file's path. An object's tables of genes and
-#'   samples serve the options that name columns.
+#' @section Genes and samples in R:
+#' `regulators`, `targets`, `given`, `keepGenes` and `samples` take names, or
+#' logical or integer indices. `covariates`, `strata`, `donor`, `perturbed` and
+#' `groupby` take names of columns of the sample table, or a vector with a value
+#' for each sample. `covariates` also takes a formula such as
+#' `~ batch + log(age)`, a data frame or a design matrix. Its effects are
+#' removed, so leave out any that you want to study.
+#'
+#' Of several assays, `layer` must name one, except that a `DESeqDataSet` gives
+#' its counts and a Seurat object those of its default assay. For Seurat,
+#' `layer` names a layer, an assay or both: `"data"`, `"SCT"` or `"SCT/data"`.
+#'
+#' @param data Genes by samples: a plain, sparse or delayed matrix, a data
+#'   frame, an `ExpressionSet`, `SummarizedExperiment`, `SingleCellExperiment`,
+#'   `DESeqDataSet`, `DGEList`, `EList` or Seurat object, or a file's path. An
+#'   object brings its tables of genes and samples, and its size factors.
 #' @param groupby A column of the sample table. The method then runs on each
 #'   group of samples, and returns a named list of results.
 #' @param client The address of a Dask scheduler to run on.

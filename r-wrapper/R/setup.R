@@ -1,12 +1,16 @@
 #' Set up the Python side
 #'
-#' Installs the Python package into a virtual environment, where reticulate
-#' finds it in later sessions. Run it once, and again after updating the R
-#' package. An environment that exists is kept, and installed into.
+#' With reticulate 1.41 or later you need not run this. The R package carries
+#' its Python code and declares the libraries that it needs, and reticulate
+#' fetches them, with a Python, on first use.
 #'
-#' You need not run this if you have a Python with mi3net already: point
-#' `RETICULATE_PYTHON` or [reticulate::use_python()] to it. Such a choice
-#' always wins over the environment made here.
+#' For an older reticulate, `setupPython` installs the Python package into a
+#' virtual environment, where reticulate finds it in later sessions. Run it
+#' once, and again after updating the R package. An environment that exists is
+#' kept, and installed into.
+#'
+#' A Python that you choose with `RETICULATE_PYTHON` or
+#' [reticulate::use_python()] always wins over both.
 #'
 #' @param source A clone of mi3net, a wheel built from it, or its git URL
 #'   (`https://`, `ssh://` or `file://`, with `@tag` at the end if you like).
@@ -14,7 +18,8 @@
 #' @param envname The name or path of the virtual environment. Only the default
 #'   is found without further steps.
 #' @param python The Python, 3.11 or later, from which a new environment is
-#'   made.
+#'   made. If you have none, `reticulate::install_python("3.11:latest")`
+#'   installs one and returns its path.
 #' @param extras Optional features: `"plot"` for plots, `"dask"` for clusters.
 #' @return The path of the environment's Python, invisibly.
 #' @examples
@@ -43,7 +48,11 @@ setupPython <- function(source, envname = "r-mi3net",
     if (!file.exists(own)) {
         .run(
             python, c("-c", "import sys; sys.exit(sys.version_info < (3, 11))"),
-            "Set python to the path of Python 3.11 or later."
+            paste(
+                "Set python to the path of Python 3.11 or later. If you have",
+                "none, use python = reticulate::install_python('3.11:latest'),",
+                "or update reticulate, which then needs no set-up at all."
+            )
         )
         .run(python, c("-m", "venv", home), "The environment was not made.")
         pipInstall("pip>=24.1") # earlier ones refuse a file:// URL

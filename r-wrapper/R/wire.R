@@ -1,9 +1,9 @@
 # The one encoding in which values cross to Python and back, whether through
-# reticulate or rpy2. Its other half is python/mi3net/r/wire.py.
+# reticulate or rpy2. Its other half is python/mi3net/rlink/wire.py.
 #
 # A node is an unnamed list: the name of its kind, then its parts. Only such
-# lists and raw vectors cross, as every version of both bridges converts them
-# faithfully; arrays, NA and text they do not.
+# lists and raw vectors cross, because every version of reticulate and rpy2
+# converts those faithfully. The same is not true of arrays, NA or text.
 
 .node <- function(kind, ...) list(charToRaw(kind), ...)
 
@@ -38,7 +38,7 @@
     }
 }
 
-# A value that Python builds from the given parts.
+# A value that Python builds from these parts, by its rule for this kind.
 .tagged <- function(kind, ...) {
     structure(list(...), kind = kind, class = "mi3netTagged")
 }
@@ -53,7 +53,7 @@
         .inputError("An object of class '", class(x)[1], "' is no use here.")
     }
     if (is.factor(x)) {
-        .node("factor", .bytes(enc2utf8(levels(x))), .bytes(as.integer(x)))
+        .node("factor", .encodeText(levels(x)), .bytes(as.integer(x)))
     } else if (is.logical(x)) {
         .node("logical", .bytes(as.integer(x)))
     } else if (is.numeric(x) && !inherits(x, "integer64")) {
@@ -61,8 +61,22 @@
     } else {
         x <- as.character(x)
         words <- unique(x[!is.na(x)])
-        .node("character", .bytes(enc2utf8(words)), .bytes(match(x, words)))
+        .node("character", .encodeText(words), .bytes(match(x, words)))
     }
+}
+
+# In the C locale, as in many containers and batch jobs, R reads a name such as
+# IFN-gamma in Greek as bytes of no known encoding, and enc2utf8 would spell
+# them out as <ce><b3>. Such bytes are taken as the UTF-8 that they are. R finds
+# them equal only to bare bytes, so they are remembered, and come back bare.
+.encodeText <- function(words) {
+    if (!l10n_info()[["UTF-8"]]) {
+        isBare <- Encoding(words) == "unknown" & validUTF8(words) &
+            is.na(iconv(words, "", "UTF-8"))
+        words[isBare] <- `Encoding<-`(words[isBare], "UTF-8")
+        .state$bare <- c(setdiff(.state$bare, words), words[isBare])
+    }
+    .bytes(enc2utf8(words))
 }
 
 # Columns that hold lists or matrices have no use as labels, and stay behind.
@@ -120,6 +134,10 @@
 .decodeText <- function(bytes) {
     words <- readBin(bytes, "character", n = sum(bytes == 0))
     Encoding(words) <- "UTF-8"
+    if (length(.state$bare)) {
+        isBare <- words %in% .state$bare
+        words[isBare] <- `Encoding<-`(words[isBare], "unknown")
+    }
     words
 }
 

@@ -6,9 +6,9 @@
 \alias{GeneNetwork-class}
 \alias{JobEstimate-class}
 \alias{CrossValidation-class}
+\alias{EdgeComparison-class}
 \alias{names,Mi3netResult-method}
 \alias{$,Mi3netResult-method}
-\alias{as.data.frame.Mi3netResult}
 \alias{show,Mi3netResult-method}
 \title{Results}
 \usage{
@@ -16,37 +16,37 @@
 
 \S4method{$}{Mi3netResult}(x, name)
 
-\method{as.data.frame}{Mi3netResult}(x, ...)
-
 \S4method{show}{Mi3netResult}(object)
 }
 \arguments{
 \item{x, object}{A result.}
 
-\item{name}{The name of a part.}
-
-\item{...}{Not used.}
+\item{name}{The name of a part, or of a column of the main table.}
 }
 \value{
-\code{as.data.frame} gives the models or the edges, \code{names} the names of
-the parts, and \code{$} one of them.
+\code{names} gives the names of the parts, and \code{$} a part or a column.
 }
 \description{
 \code{PairModels} holds the best pairs of regulators for each target,
-\code{GeneNetwork} a network, and \code{JobEstimate} the size of a job. They hold plain
-R data, so \code{\link[=saveRDS]{saveRDS()}} keeps them whole. Read their parts with \code{$}.
+\code{GeneNetwork} a network, \code{EdgeComparison} how edges differ between two
+conditions, and \code{JobEstimate} the size of a job. They hold plain R data, so
+\code{\link[=saveRDS]{saveRDS()}} keeps them whole. Read their parts with \code{$}, or use them
+\link[=as.data.frame.Mi3netResult]{as tables}.
 }
 \section{Parts}{
 
 \describe{
 \item{\code{table}}{Of \code{PairModels}: a row for each model.}
 \item{\code{edges}}{Of a \code{GeneNetwork}: \code{source}, \code{target}, \code{weight} and \code{sign},
-strongest first. An undirected edge stands once.}
+strongest first. An undirected edge stands once. Of an \code{EdgeComparison}:
+\code{effect_1}, \code{effect_2}, their \code{difference}, \code{p_value} and \code{q_value}.}
+\item{\code{conditions}, \code{sizes}}{The two conditions that were compared, the
+reference first, and the number of samples in each.}
 \item{\code{strengths}}{Of a \code{GeneNetwork}: a matrix of sources by targets,
 which also holds pairs that are not edges.}
 \item{\code{directed}}{Whether a network's edges point from source to target.}
 \item{\code{params}, \code{unit}, \code{nSamples}, \code{version}}{How the result was made.}
-\item{\code{dropped}, \code{notes}}{What was left out, and the run's warnings.}
+\item{\code{dropped}, \code{notes}}{What was left out, and what the run said.}
 \item{\code{work}, \code{seconds}, \code{memoryBytes}, \code{cores}}{Of a \code{JobEstimate}.}
 }
 }
@@ -56,5 +56,5 @@ net <- cmi2ni(nineGenes()$data)
 names(net)
 net$threshold
 net$strengths[1:3, 1:3]
-head(as.data.frame(net))
+net$weight
 }

@@ -13,7 +13,8 @@ network(models, alpha = NULL, acyclic = NULL)
 modelEdges(models)
 }
 \arguments{
-\item{models}{The result of \code{\link[=searchPairs]{searchPairs()}}.}
+\item{models}{The result of \code{\link[=searchPairs]{searchPairs()}}; for \code{network}, also that of
+\code{\link[=compareEdges]{compareEdges()}}.}
 
 \item{alpha}{Draw an edge if its model's q-value and its own p-value are at most this; 1 draws all. Default: 0.05. Allowed: a number from 0 to 1.}
 
@@ -24,11 +25,15 @@ modelEdges(models)
 }
 \description{
 \code{cofactors} counts how often each regulator other than \code{given} is chosen.
-With \code{given} and permutations, \code{expected} is the mean count when \code{given} is
-shuffled. \code{weight} sums what the regulator adds to \code{given} over the targets
-whose best partner it is, and \code{p_value} and \code{q_value} test whether that is
-higher than \code{expected_weight}.
-\code{network} assembles each target's best model into a directed network.
+With \code{given}, \code{p_value} and \code{q_value} test whether the regulator interacts
+with it, \code{targets} lists where, and \code{effect} is +1 if it strengthens \code{given}
+there and -1 if it weakens it. \code{weight} sums what it adds to \code{given} over the
+targets whose best partner it is. \code{expected} and \code{expected_weight} are the
+count and weight that it has without \code{given}.
+}
+\details{
+\code{network} assembles each target's best model into a directed network. Of a
+comparison, it keeps the edges whose q-value is at most \code{alpha}.
 \code{modelEdges} lists both edges of every model, whether they pass or not.
 }
 \examples{

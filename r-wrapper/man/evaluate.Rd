@@ -30,7 +30,7 @@ or an igraph graph.}
 
 \item{group}{Of results by group: the group to use.}
 
-\item{alpha}{For pair models: the alpha of their network.}
+\item{alpha}{Keep the edges whose q-value is at most this. Allowed: a number from 0 to 1.}
 
 \item{acyclic}{For pair models: whether their network leaves out cycles.}
 

@@ -7,9 +7,10 @@
 \title{mi3net: gene regulatory networks by three-way mutual information}
 \description{
 \code{\link[=searchPairs]{searchPairs()}} finds the two regulators that act together on each gene,
-\code{\link[=cmi2ni]{cmi2ni()}} separates direct associations from indirect ones, and
-\code{\link[=rankEdges]{rankEdges()}} ranks all regulator-target edges. The computing is done by the
-Python package of the same name, which \code{\link[=setupPython]{setupPython()}} installs.
+\code{\link[=cmi2ni]{cmi2ni()}} separates direct associations from indirect ones, \code{\link[=rankEdges]{rankEdges()}}
+ranks all regulator-target edges, and \code{\link[=compareEdges]{compareEdges()}} finds those that
+differ between two conditions. The computing is done in Python, which
+reticulate 1.41 or later sets up by itself; otherwise see \code{\link[=setupPython]{setupPython()}}.
 }
 \details{
 Bad input raises an error of class \code{mi3netInputError}, and warnings have the

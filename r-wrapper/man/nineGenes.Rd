@@ -30,7 +30,7 @@ gates(
 
 \item{noise}{Standard deviation of the noise, where the signal's is 1. Default: 0.5. Allowed: a number from 0 to 1000.}
 
-\item{confounders}{Share of the other genes that are noisy copies of a regulator. Default: 0.1. Allowed: a number from 0 to 1.}
+\item{confounders}{Share of the other genes that are noisy copies of a regulator. Such a copy goes with all targets of its regulator, and acts on none. Default: 0.1. Allowed: a number from 0 to 1.}
 }
 \value{
 A list of \code{data}, a matrix of genes by samples, and \code{truth}, a data

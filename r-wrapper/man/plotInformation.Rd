@@ -12,7 +12,8 @@ plotInformation(
   group = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 
 plotCofactors(
@@ -21,7 +22,8 @@ plotCofactors(
   group = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 
 plotCofactorNetwork(
@@ -32,7 +34,8 @@ plotCofactorNetwork(
   group = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 }
 \arguments{
@@ -47,6 +50,8 @@ named list of them.}
 
 \item{width, height}{The size in inches; by default that of the device.}
 
+\item{main}{A title above the picture.}
+
 \item{top}{Cofactors to draw, the most often chosen. Default: 10.}
 
 \item{topEdges}{Draw at most this many edges, the strongest. Default: 300. Allowed: a whole number from 1 to 5000.}
@@ -57,7 +62,7 @@ named list of them.}
 \description{
 \code{plotInformation} draws coordinative against correlative information.
 \code{plotCofactors} draws how often each regulator is chosen, beside the count
-expected with \code{given} shuffled, and \code{plotCofactorNetwork} their targets.
+expected without \code{given}, and \code{plotCofactorNetwork} their targets.
 }
 \examples{
 models <- searchPairs(nineGenes(nSamples = 100)$data, preset = "paper")

@@ -25,7 +25,10 @@ plotModel(
   mostVariable = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL,
+  genes = NULL,
+  sheet = NULL
 )
 }
 \arguments{
@@ -69,6 +72,8 @@ apply again; repeat \code{samples}, \code{sampleTable} and \code{probeMap}.}
 \item{file}{A file to write instead of drawing on the device.}
 
 \item{width, height}{The size in inches; by default that of the device.}
+
+\item{main}{A title above the picture.}
 
 \item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 

@@ -17,7 +17,8 @@ plotNetwork(
   acyclic = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 
 \method{plot}{Mi3netResult}(x, y, ...)
@@ -35,13 +36,15 @@ plotNetwork(
 
 \item{group}{Of results by group: the group to use.}
 
-\item{alpha}{For pair models: the alpha of their network.}
+\item{alpha}{Keep the edges whose q-value is at most this. Allowed: a number from 0 to 1.}
 
 \item{acyclic}{For pair models: whether their network leaves out cycles.}
 
 \item{file}{A file to write instead of drawing on the device.}
 
 \item{width, height}{The size in inches; by default that of the device.}
+
+\item{main}{A title above the picture.}
 
 \item{y}{Not used.}
 

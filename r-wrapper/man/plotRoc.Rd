@@ -15,7 +15,8 @@ plotRoc(
   acyclic = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 
 plotPrecisionRecall(
@@ -28,7 +29,8 @@ plotPrecisionRecall(
   acyclic = NULL,
   file = NULL,
   width = NULL,
-  height = NULL
+  height = NULL,
+  main = NULL
 )
 }
 \arguments{
@@ -42,13 +44,15 @@ plotPrecisionRecall(
 
 \item{group}{Of results by group: the group to use.}
 
-\item{alpha}{For pair models: the alpha of their network.}
+\item{alpha}{Keep the edges whose q-value is at most this. Allowed: a number from 0 to 1.}
 
 \item{acyclic}{For pair models: whether their network leaves out cycles.}
 
 \item{file}{A file to write instead of drawing on the device.}
 
 \item{width, height}{The size in inches; by default that of the device.}
+
+\item{main}{A title above the picture.}
 }
 \value{
 \code{file}, invisibly.

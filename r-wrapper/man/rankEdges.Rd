@@ -43,10 +43,10 @@ rankEdges(
 )
 }
 \arguments{
-\item{data}{Genes by samples: a matrix, a data frame, a sparse or delayed
-matrix, an \code{ExpressionSet}, a \code{SummarizedExperiment} or
-\code{SingleCellExperiment}, or a file's path. An object's tables of genes and
-samples serve the options that name columns.}
+\item{data}{Genes by samples: a plain, sparse or delayed matrix, a data
+frame, an \code{ExpressionSet}, \code{SummarizedExperiment}, \code{SingleCellExperiment},
+\code{DESeqDataSet}, \code{DGEList}, \code{EList} or Seurat object, or a file's path. An
+object brings its tables of genes and samples, and its size factors.}
 
 \item{regulators}{Candidate regulators; all genes if left out.}
 
@@ -124,6 +124,20 @@ A \linkS4class{GeneNetwork} object, or with \code{dryRun} a \linkS4class{JobEsti
 Gives every edge from a regulator to a target a weight, a sign and a
 q-value. Known edges and labelled perturbations improve the ranking.
 }
+\section{Genes and samples in R}{
+
+\code{regulators}, \code{targets}, \code{given}, \code{keepGenes} and \code{samples} take names, or
+logical or integer indices. \code{covariates}, \code{strata}, \code{donor}, \code{perturbed} and
+\code{groupby} take names of columns of the sample table, or a vector with a value
+for each sample. \code{covariates} also takes a formula such as
+\code{~ batch + log(age)}, a data frame or a design matrix. Its effects are
+removed, so leave out any that you want to study.
+
+Of several assays, \code{layer} must name one, except that a \code{DESeqDataSet} gives
+its counts and a Seurat object those of its default assay. For Seurat,
+\code{layer} names a layer, an assay or both: \code{"data"}, \code{"SCT"} or \code{"SCT/data"}.
+}
+
 \examples{
 genes <- nineGenes()$data
 rankEdges(genes, regulators = c("x1", "x2", "x3"))

@@ -20,7 +20,8 @@ readExpression(
   missing = NULL,
   log = NULL,
   minDetected = NULL,
-  mostVariable = NULL
+  mostVariable = NULL,
+  as = c("SummarizedExperiment", "matrix")
 )
 
 readGenes(path, column = NULL, geneSet = NULL)
@@ -56,12 +57,17 @@ readGenes(path, column = NULL, geneSet = NULL)
 
 \item{mostVariable}{Keep this many genes with the largest variance, and all listed genes.}
 
+\item{as}{What to return. The matrix comes without the tables of genes and
+samples, but saves the seconds that R takes to load SummarizedExperiment.
+So does giving the path straight to a method.}
+
 \item{column}{A table's column, by heading or number.}
 
 \item{geneSet}{The set to take from a GMT file that has several, or a table's rows: a yes/no column, or 'column=value,value'.}
 }
 \value{
-A \code{SummarizedExperiment} with one assay, or a character vector.
+\code{readExpression} gives a \code{SummarizedExperiment} with one assay, or
+a matrix of genes by samples. \code{readGenes} gives a character vector.
 }
 \description{
 \code{readExpression} takes CSV, TSV and xlsx tables, GEO series matrices, GCT,

@@ -29,7 +29,7 @@ stackGroups(result)
 
 \item{path}{The file. That of a whole result ends in \code{.mi3net}.}
 
-\item{format}{The format; taken from the file's ending if left out. Allowed: 'tsv' or 'csv' or 'decoupler' or 'pyscenic' or 'beeline' or 'dream' or 'graphml' or 'sif' or 'mi3net'.}
+\item{format}{The format; taken from the file's ending if left out. Allowed: 'tsv' or 'csv' or 'xlsx' or 'decoupler' or 'gmt' or 'pyscenic' or 'beeline' or 'dream' or 'graphml' or 'sif' or 'mi3net'.}
 
 \item{topEdges}{Keep only this many of the strongest edges.}
 
@@ -37,7 +37,7 @@ stackGroups(result)
 
 \item{group}{Of results by group: the group to use.}
 
-\item{alpha}{For pair models: the alpha of their network.}
+\item{alpha}{Keep the edges whose q-value is at most this. Allowed: a number from 0 to 1.}
 
 \item{acyclic}{For pair models: whether their network leaves out cycles.}
 }

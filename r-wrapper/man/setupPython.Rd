@@ -20,7 +20,8 @@ mi3net is on no package index.}
 is found without further steps.}
 
 \item{python}{The Python, 3.11 or later, from which a new environment is
-made.}
+made. If you have none, \code{reticulate::install_python("3.11:latest")}
+installs one and returns its path.}
 
 \item{extras}{Optional features: \code{"plot"} for plots, \code{"dask"} for clusters.}
 }
@@ -28,14 +29,18 @@ made.}
 The path of the environment's Python, invisibly.
 }
 \description{
-Installs the Python package into a virtual environment, where reticulate
-finds it in later sessions. Run it once, and again after updating the R
-package. An environment that exists is kept, and installed into.
+With reticulate 1.41 or later you need not run this. The R package carries
+its Python code and declares the libraries that it needs, and reticulate
+fetches them, with a Python, on first use.
 }
 \details{
-You need not run this if you have a Python with mi3net already: point
-\code{RETICULATE_PYTHON} or \code{\link[reticulate:use_python]{reticulate::use_python()}} to it. Such a choice
-always wins over the environment made here.
+For an older reticulate, \code{setupPython} installs the Python package into a
+virtual environment, where reticulate finds it in later sessions. Run it
+once, and again after updating the R package. An environment that exists is
+kept, and installed into.
+
+A Python that you choose with \code{RETICULATE_PYTHON} or
+\code{\link[reticulate:use_python]{reticulate::use_python()}} always wins over both.
 }
 \examples{
 clone <- Sys.getenv("MI3NET_CLONE")

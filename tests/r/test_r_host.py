@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -136,3 +137,42 @@ print(r("nrow(cmi2ni(nineGenes()$data)$strengths)")[0], r("isNamespaceLoaded('re
     unconnected, answer = done.stdout.splitlines()
     assert "mi3net.r.attach()" in unconnected
     assert answer == "9 False"
+
+
+def test_r_tables_serve_as_sample_tables_and_references(r):
+    data, truth = mi3net.datasets.nine_genes(n_samples=60)
+    samples = pd.DataFrame({"batch": ["a", "b"] * 30}, index=data.index)
+    in_r = r("function(names) data.frame(batch = gl(2, 1, 60)[60:1], row.names = rev(names))")
+    net = mi3net.cmi2ni(data, covariates="batch", sample_table=in_r(to_r(list(data.index))))
+    expected = mi3net.cmi2ni(data, covariates="batch", sample_table=samples)
+    pd.testing.assert_frame_equal(net.edges, expected.edges)
+    for reference in (to_r(truth), r("igraph::graph_from_data_frame")(to_r(truth))):
+        pd.testing.assert_series_equal(mi3net.evaluate(to_r(net), reference), mi3net.evaluate(net, truth))
+
+
+@pytest.mark.slow
+def test_a_matrix_under_pandas2ri_is_not_taken_transposed(r, r_environment):
+    """In a process of its own, as the guard holds wherever rpy2's converters have been imported."""
+    code = """
+import mi3net
+from rpy2.robjects import default_converter, pandas2ri, r
+r("genes <- matrix(rnorm(240), 6)")
+live = r["genes"]
+with (default_converter + pandas2ri.converter).context():
+    converted = r["genes"]
+    print(*mi3net.cmi2ni(live).strengths.shape, *mi3net.cmi2ni(converted.T).strengths.shape)
+mi3net.cmi2ni(converted)
+"""
+    done = run_python(code, r_environment)
+    assert done.stdout.split() == ["6"] * 4
+    assert "InputError: This array seems to be an R matrix" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_saved_seurat_object_is_read(r):
+    path = Path(__file__).parents[1] / "data" / "cases" / "seurat.rds"
+    adata = mi3net.read(path)
+    cells = r["readRDS"](str(path))
+    counts = from_r(r("function(x) as.matrix(x@assays$RNA@counts)")(cells))
+    pd.testing.assert_frame_equal(adata.to_df(), counts.T, check_index_type=False, check_column_type=False)
+    assert adata.obs["nCount_RNA"].tolist() == counts.sum().tolist()

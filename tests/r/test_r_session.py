@@ -1,11 +1,13 @@
-"""Whole R sessions: Ctrl-C, a Dask cluster, and a Python that lacks mi3net."""
+"""Whole R sessions: Ctrl-C, a Dask cluster, other Pythons, the C locale and paths."""
 
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
 import venv
 
+import matplotlib
 import pytest
 
 INTERRUPTED = """
@@ -83,4 +85,52 @@ def test_a_python_without_mi3net_gets_the_remedy(rscript, tmp_path):
         RETICULATE_PYTHON=str(tmp_path / "bare" / "bin" / "python"),
     )
     assert "setupPython" in printed
-    assert "No module named 'mi3net'" in printed
+    assert "No module named 'numpy'" in printed
+
+
+@pytest.mark.slow
+def test_a_python_with_only_the_libraries_runs_the_code_that_r_carries(rscript, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    (tmp_path / "mi3net").mkdir()  # a clone beside the session, which Python would take for a package
+    code = """
+        cat(nrow(nineGenes()$data), "")
+        cat(startsWith(reticulate::import("mi3net")$`__file__`, system.file(package = "mi3net")))
+    """
+    python, libraries = tmp_path / "bare" / "bin" / "python", sysconfig.get_path("purelib")
+    assert rscript(code, RETICULATE_PYTHON=str(python), PYTHONPATH=libraries) == "9 TRUE"
+
+
+@pytest.mark.slow
+def test_names_and_paths_outside_ascii_survive_the_c_locale(rscript, tmp_path):
+    (tmp_path / "names.txt").write_text("IFNγ\n", encoding="utf-8")
+    code = """
+        name <- readLines("names.txt")
+        genes <- nineGenes(nSamples = 60)$data
+        rownames(genes)[1] <- name
+        net <- rankEdges(genes, regulators = name)
+        exportResult(net, paste0(name, ".tsv"))
+        cat(l10n_info()[["UTF-8"]], all(net$source == name), nrow(genes[net$source, ]), "")
+        rownames(genes)[1] <- "IFN\\u03b3"
+        cat(all(rankEdges(genes, 1)$source == rownames(genes)[1]))
+    """
+    assert rscript(code, LC_ALL="C", LANG="C") == "FALSE TRUE 8 TRUE"
+    assert "\nIFNγ\t" in (tmp_path / "IFNγ.tsv").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_paths_are_r_s_and_inputs_are_never_overwritten(rscript, tmp_path):
+    """R's ~ need not be Python's: on Windows it is the Documents folder. Here, Python's is moved."""
+    code = """
+        genes <- nineGenes(nSamples = 60)$data
+        reticulate::py_run_string("import os; os.path.expanduser = lambda path: path")
+        saveRDS(genes, "~/genes.rds")
+        write.csv(data.frame(batch = rep(1:2, 30), row.names = colnames(genes)), "~/samples.csv")
+        net <- cmi2ni("~/genes.rds", sampleTable = "~/samples.csv", checkpoint = "~/kept")
+        saveResult(net, "~/net.mi3net")
+        plotNetwork("~/net.mi3net", file = "~/net.png")
+        cat(identical(loadResult("~/net.mi3net"), net), sort(dir("~")), "")
+    """
+    (tmp_path / "home").mkdir()
+    printed = rscript(code, HOME=str(tmp_path / "home"), MPLCONFIGDIR=matplotlib.get_cachedir())
+    files = ["genes.rds", "kept", "net.mi3net", "net.png", "samples.csv"]
+    assert printed.split() == ["TRUE", *files]

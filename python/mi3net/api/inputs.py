@@ -1,6 +1,7 @@
 """The one place where paths and R objects become data. Nothing below it opens an input file."""
 
 import os
+import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -40,12 +41,21 @@ def opened(data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
 
 
 def table_from(source: Any) -> Any:
-    """The table in the file that a path names. Anything else is returned as it is."""
+    """The table in the file that a path names, or in an R object. Anything else is returned as it is."""
     if not isinstance(source, str | os.PathLike):
-        return source
+        return without_r(source)
     from ..io.reading.tables import read_table
 
     return read_table(source)
+
+
+def without_r(source: Any) -> Any:
+    """An R data frame, matrix, graph or result as Python's own. Anything else is returned as it is."""
+    if "rpy2" not in sys.modules:
+        return source
+    from ..rlink import session
+
+    return session.call(".asNetwork", source) if session.is_r(source) else source
 
 
 def _dataset(data: object, settings: DataSettings) -> Dataset:
@@ -61,6 +71,10 @@ def _dataset(data: object, settings: DataSettings) -> Dataset:
 
         refuse_matrix_choice("an R object", None, settings.use_raw)
         return dataset_in_r(data, settings.layer)
+    if "rpy2.robjects.numpy2ri" in sys.modules:
+        from ..rlink.session import refuse_converted_matrix
+
+        refuse_converted_matrix(data)
     if settings.genes is not None or settings.sheet is not None:
         raise InputError(
             f"genes and sheet describe a file, but the data are a {type(data).__name__}, which must hold "

@@ -20,6 +20,7 @@ from ..results.base import EdgeList, Result, write_results
 from ..results.models import PairModels
 from ..results.network import Network
 from ..results.restore import from_parts
+from .inputs import without_r
 from .tables import by_its_groups, table_result
 
 
@@ -49,6 +50,7 @@ def load(path: PathName) -> Any:
 
 def loaded(source: Any, columns: Sequence[str] = ()) -> Any:
     """A file's contents, or the source itself. A table with a column ``group`` is split by it."""
+    source = without_r(source)
     if isinstance(source, str | os.PathLike):
         is_whole = is_result_file(source) or ending(source) == ".h5ad"
         source = load(source) if is_whole else read_edges(source, columns)
@@ -123,15 +125,3 @@ def export(
         write_results({name: as_result(member) for name, member in result.items()}, path, format, choice)
     else:
         write_results(as_result(result, group), path, format, choice)
-
-
-@checked
-def to_decoupler(result: Any, *, group: Group = None, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
-    """``Result.to_decoupler`` for R."""
-    return as_result(result, group).to_decoupler(**choice)
-
-
-@checked
-def to_pyscenic(result: Any, *, group: Group = None, **choice: Unpack[EdgeChoice]) -> pd.DataFrame:
-    """``Result.to_pyscenic`` for R."""
-    return as_result(result, group).to_pyscenic(**choice)

@@ -1,50 +1,59 @@
-"""Python's end of the boundary with R. Its other end is r-wrapper/R/boundary.R.
+"""Python's end of a call from R. The other end is r-wrapper/R/boundary.R.
 
-R starts a job and then asks for its events, one ``exchange`` at a time. The job runs on a thread of its own,
-and R answers its requests (for values, or to show progress) on R's thread.
+R may only be run from its own thread, and it must stay free to show progress and to notice Ctrl-C. So a call
+runs on a thread of its own, and R keeps asking ``exchange`` for its next *event*:
+
+- "done" or "error" ends the call;
+- "message" and "warning" become R's conditions;
+- "call" asks R to run one of its functions, as for a block of values, and R sends back an "answer";
+- "busy" says that nothing has happened yet.
+
+However the call ends, R then sends "close".
 """
 
-import ctypes
 import logging
 import queue
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .. import interrupt
 from .._version import __version__
 from ..messages import InputError, Mi3netWarning, MissingExtraError, logger
 from ..rlink import wire
 from ..rlink.matrices import callers_reader
 from ..rlink.spelling import in_r_words
-from .calls import call
+from . import entries
 
 # R and Python both get to look for Ctrl-C this often.
 _POLL_SECONDS = 0.1
 
-_jobs: dict[bytes, "_Job"] = {}
+# The open calls, under names that R chooses. There are several when an R function that Python has asked for
+# calls mi3net in turn.
+_calls: dict[bytes, "_Call"] = {}
 
 
 def exchange(message: wire.Node) -> wire.Node:
-    """Take one message from R, and return the job's next event."""
+    """Take one message from R, and return the call's next event."""
     name, node = bytes(message[0]), message[1]
     try:
-        job = _jobs.setdefault(name, _Job())
-        verb, *values = wire.decode(node, job.ask)
+        call = _calls.setdefault(name, _Call())
+        # A list node holds its kind, its names and then its items. The values are decoded on the call's
+        # thread, because decoding data may ask R for more, and may warn.
+        verb_node, *values = node[2:]
+        verb = wire.decode(verb_node, call.ask)
         if verb == "close":
-            job.close()
-            del _jobs[name]
+            call.close()
+            del _calls[name]
             return _event("closed")
         if verb == "start":
-            job.start(*values)
+            call.start(values)
         elif verb == "answer":
-            job.answers.put(values[0])
-        if job.is_spent():
-            raise RuntimeError("The job ended without a result.")
-        return job.events.get(timeout=_POLL_SECONDS)
-    except queue.Empty:
+            call.answers.put(values[0])
+        with suppress(queue.Empty):
+            return call.events.get(timeout=_POLL_SECONDS)
         return _event("busy")
     except KeyboardInterrupt:
         return _event("interrupt")
@@ -56,81 +65,67 @@ def _event(kind: str, value: Any = None) -> wire.Node:
     return wire.encode({"kind": kind, "value": value})
 
 
-def _failure(error: Exception) -> wire.Node:
-    expected = isinstance(error, InputError | MissingExtraError)
-    return _event(
-        "error",
-        {
-            "text": in_r_words(str(error)) if expected else f"{type(error).__name__}: {error}",
-            "class": "mi3netInputError" if isinstance(error, InputError) else None,
-            "traceback": "".join(traceback.format_exception(error)),
-        },
-    )
+def _failure(error: BaseException) -> wire.Node:
+    is_expected = isinstance(error, InputError | MissingExtraError)
+    text = in_r_words(str(error)) if is_expected else f"{type(error).__name__}: {error}"
+    r_class = "mi3netInputError" if isinstance(error, InputError) else None
+    details = "".join(traceback.format_exception(error))
+    return _event("error", {"text": text, "class": r_class, "traceback": details})
 
 
-class _Job:
+class _Call:
+    """One call from R, and the thread that does its work."""
+
     def __init__(self) -> None:
         self.events: queue.SimpleQueue[wire.Node] = queue.SimpleQueue()
-        self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._thread: threading.Thread | None = None
-        self._working = False
+        self.answers: queue.SimpleQueue[wire.Node] = queue.SimpleQueue()
+        self._stopped = threading.Event()
+        self._thread = threading.Thread()
 
-    def start(self, r_version: str, reader: Any, name: str, arguments: list[Any], options: Any) -> None:
-        if r_version != __version__:
-            raise InputError(
-                f"The R package is mi3net {r_version}, but its Python side is {__version__}. Install both "
-                "from one clone: run setupPython with it, and restart R."
-            )
-
-        def work() -> Any:
-            callers_reader.set(reader)
-            return call(name, arguments, options or {})
-
-        self._working = True
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+    def start(self, request: list[wire.Node]) -> None:
+        self._thread = threading.Thread(target=self._run, args=request, daemon=True)
         self._thread.start()
 
     def ask(self, handle: int, arguments: tuple[Any, ...]) -> Any:
-        """Have R call one of its functions."""
+        """Have R call one of its functions, and wait for the value. R gives none once it has left."""
         self.events.put(_event("call", {"handle": handle, "arguments": arguments}))
         while True:
-            with suppress(queue.Empty):  # a thread can be stopped only between waits
-                return self.answers.get(timeout=_POLL_SECONDS)
-
-    def is_spent(self) -> bool:
-        """True if no event can come any more."""
-        return (self._thread is None or not self._thread.is_alive()) and self.events.empty()
+            interrupt.check()
+            with suppress(queue.Empty):
+                return wire.decode(self.answers.get(timeout=_POLL_SECONDS), self.ask)
 
     def close(self) -> None:
-        """Stop the job as Ctrl-C would, if R left early, and wait until its workers have ended."""
-        if self._thread is None:
-            return
-        if self._working:
-            self._working = False
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(KeyboardInterrupt)
-            )
+        """If R has left early, stop the work at its next check. Return once its workers have ended."""
+        self._stopped.set()
         while self._thread.is_alive():
             with suppress(KeyboardInterrupt):
                 self._thread.join(_POLL_SECONDS)
 
-    def _run(self, work: Callable[[], Any]) -> None:
-        with suppress(KeyboardInterrupt):
-            logger.addFilter(self._relay_notice)
-            try:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("always", Mi3netWarning)
-                    warnings.showwarning = self._relay_warning
-                    last = _event("done", work())
-            except Exception as error:
-                last = _failure(error)
-            finally:
-                self._working = False
-                logger.removeFilter(self._relay_notice)
-            self.events.put(last)
+    def _work(self, version: wire.Node, *request: wire.Node) -> Any:
+        if (r_version := wire.decode(version, self.ask)) != __version__:
+            raise InputError(
+                f"The R package is mi3net {r_version}, but its Python side is {__version__}. Install both "
+                "from one clone: run setupPython with it, and restart R."
+            )
+        reader, name, arguments, options = (wire.decode(node, self.ask) for node in request)
+        callers_reader.set(reader)
+        return entries.call(name, arguments, options or {})
+
+    def _run(self, *request: wire.Node) -> None:
+        interrupt.watch(self._stopped)
+        logger.addFilter(self._relay_notice)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("always", Mi3netWarning)
+                warnings.showwarning = self._relay_warning
+                last = _event("done", self._work(*request))
+        except BaseException as error:  # without a last event of some kind, R would wait for ever
+            last = _failure(error)
+        logger.removeFilter(self._relay_notice)
+        self.events.put(last)
 
     def _relay_notice(self, record: logging.LogRecord) -> bool:
-        """A filter, not a handler, so that a Python host's handlers do not repeat the notice."""
+        """Send this call's notices to R alone. A handler would leave a Python host to print them too."""
         if threading.current_thread() is not self._thread:
             return True
         self.events.put(_event("message", in_r_words(record.getMessage())))

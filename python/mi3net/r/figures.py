@@ -8,23 +8,29 @@ from .. import pl
 from ..messages import InputError, require
 
 _DPI = 150
+# The pixels of a larger picture would take over 300 MB.
 _MOST_INCHES = 60
 
 
 def draw(
-    name: str, arguments: list[Any], size: list[float], file: str | None, **options: Any
+    name: str, arguments: list[Any], size: list[float], file: str | None, main: str = "", **options: Any
 ) -> np.ndarray | None:
-    """The picture's colours as R packs them, columns by rows; or nothing, once the file is written."""
+    """Draw one of ``pl``'s pictures under the title ``main``, at a size in inches.
+
+    Without a file, return the pixels as R's "nativeRaster" holds them: one integer each, columns by rows.
+    """
     if len(size) != 2 or not all(
         isinstance(side, int | float) and 1 <= side <= _MOST_INCHES for side in size
     ):
         raise InputError(f"width and height must each be from 1 to {_MOST_INCHES} inches.")
     if file is not None:
         pl.check_picture(file)
-    # Not pyplot's figure: that may open a window, which only the main thread may do.
+    # A figure from pyplot may open a window, which only the main thread may do.
     figure = require("matplotlib.figure", "plot").Figure(size, _DPI, facecolor="white", layout="constrained")
     canvas = require("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
     drawn = pl.PLOTS[name](*arguments, ax=figure.subplots(1, 2 if name == "model" else 1), **options)
+    if main:
+        figure.suptitle(main, fontweight="bold", parse_math=False)
     if file is not None:
         pl.save(drawn, file, _DPI)
         return None

@@ -19,10 +19,10 @@ from ..messages import InputError, examples
 from ..options import Option, checked, parameters
 from ..rlink import session
 from ..settings import DataSettings
-from .convert import from_r
 
 _GENES = ["target", "regulator_1", "regulator_2"]
-# A fixed width is looked for among these, and on this many models, before it is refined.
+# The search for a fixed bandwidth starts from the best of these widths, in standard deviations. It scores
+# only the first few models, as each width costs one kernel estimate for each.
 _WIDTHS = np.geomspace(0.02, 3, 14)
 _MODELS_FOR_WIDTH = 8
 
@@ -72,24 +72,46 @@ def cross_validate(
     data: Any,
     reference: Any,
     *,
-    score: Annotated[
-        Literal["mi3", "dmi3", "bn", "mi2"], Option("The score that the reference gives.")
-    ] = "mi3",
-    n_models: Annotated[
-        int, Option("Compare at most this many models, drawn at random.", at_least=3, at_most=100_000)
-    ] = 50,
-    tolerance: Annotated[
-        float, Option("The largest difference that counts as agreement.", at_least=0)
-    ] = 1e-6,
-    rng: Annotated[int, Option("Seed of the choice of models.", at_least=0)] = 0,
+    score: Literal["mi3", "dmi3", "bn", "mi2"] = "mi3",
+    n_models: Annotated[int, Option(at_least=3, at_most=100_000)] = 50,
+    tolerance: Annotated[float, Option(at_least=0)] = 1e-6,
+    rng: Annotated[int, Option(at_least=0)] = 0,
     **preparation: Unpack[common.Preparation],
 ) -> CrossValidation:
     """Compare another implementation's scores with ours under ``preset="paper"`` and under other options.
 
-    ``reference`` is a table, or its file, with ``target``, ``regulator_1``, ``regulator_2`` and a column
-    named ``score`` or after the score. Or it is an R or Python function that takes the values of a target and
-    two regulators, and returns their score. Every transform and unit is tried with each bandwidth rule (for
-    dMI3, each number of bins). If no rule agrees, a fixed bandwidth is fitted too.
+    Every transform and unit is tried with each bandwidth rule (for dMI3, each number of bins). If no rule
+    agrees, a fixed bandwidth is fitted too.
+
+    Parameters
+    ----------
+    data
+        What the other implementation scored, in any form that ``search_pairs`` takes.
+    reference
+        A table, or its file, with ``target``, ``regulator_1``, ``regulator_2`` and a column named ``score``
+        or after the score. Or an R or Python function that takes the values of a target and two regulators,
+        and returns their score.
+    score
+        The score that the reference gives.
+    n_models
+        Compare at most this many models, drawn at random.
+    tolerance
+        The largest difference that counts as agreement.
+    rng
+        Seed of the choice of models.
+
+    Returns
+    -------
+    CrossValidation
+        How well the paper's conventions agree, and which fit best.
+
+    Examples
+    --------
+    >>> data = mi3net.datasets.nine_genes(n_samples=60).data
+    >>> def theirs(target, first, second):
+    ...     return mi3net.scores.mi3(target, first, second, bandwidth="scott")
+    >>> mi3net.r.cross_validate(data, theirs, n_models=5).best["bandwidth"]
+    'scott'
     """
     settings, random = DataSettings.of(preparation), np.random.default_rng(rng)
     if callable(reference):
@@ -106,6 +128,7 @@ def cross_validate(
         function = getattr(scores, score)
         return np.array([function(*genes, unit="bits", **options) for genes in values[:count]])
 
+    # Score the models under every convention: a transform, a bandwidth rule or number of bins, and a unit.
     declared = parameters(getattr(scores, score))
     smoothing = "bins" if score == "dmi3" else "bandwidth"
     own = declared[smoothing]
@@ -126,8 +149,8 @@ def cross_validate(
         for key, found in tried.items()
     }
     order = sorted(rows, key=lambda key: rows[key]["rms_error"])
-    # The defaults of the score functions are the paper's definitions.
-    paper, best = (declared["transform"].default, own.default, "bits"), order[0]
+    # The score functions' default bandwidth and bins are the paper's.
+    paper, best = ("standardize", own.default, "bits"), order[0]
     return CrossValidation(
         score,
         rows[paper],
@@ -153,7 +176,7 @@ def _agreement(found: np.ndarray, expected: np.ndarray, tolerance: float) -> dic
 
 
 def _fitted_widths(ours: Scorer, expected: np.ndarray) -> Iterator[tuple[float, str]]:
-    """For each unit, the one width for all dimensions whose scores come closest."""
+    """For each unit, the fixed bandwidth whose scores come closest to the reference, by least squares."""
     from scipy.optimize import least_squares
 
     def misfit(width: np.ndarray, unit: str) -> np.ndarray:
@@ -169,7 +192,8 @@ def _fitted_widths(ours: Scorer, expected: np.ndarray) -> Iterator[tuple[float, 
 
 
 def _reference_table(reference: Any, score: str, n_models: int, random: np.random.Generator) -> pd.DataFrame:
-    table = as_table(from_r(reference) if session.is_r(reference) else table_from(reference), "reference")
+    """At most ``n_models`` of the reference's rows, with its scores in the column ``reference``."""
+    table = as_table(table_from(reference), "reference")
     column = score if score in table else "score"
     if not {*_GENES, column} <= set(table.columns) or table.empty:
         raise InputError(
@@ -185,6 +209,7 @@ def _reference_table(reference: Any, score: str, n_models: int, random: np.rando
 def _from_table(
     data: Any, models: pd.DataFrame, settings: DataSettings
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    """The reference's models, and for each the values of its three genes."""
     names = list(np.unique(models[_GENES]))
     expression = prepare(*opened(data, replace(settings, regulators=names, targets=names)))
     if unknown := [name for name in names if name not in expression.genes]:
@@ -198,6 +223,7 @@ def _from_table(
 def _from_function(
     data: Any, reference: Any, settings: DataSettings, n_models: int, random: np.random.Generator
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
+    """Random models with the scores that the function gives them, and the values of their genes."""
     expression = prepare(*opened(data, settings))
     if len(expression.genes) < 3:
         raise InputError(f"A model needs three genes, but the data have {len(expression.genes)} that vary.")

@@ -8,45 +8,46 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.expression import Dataset
+from ..data.expression import Dataset, Matrix
 from ..data.sources import as_dataset, labelled
+from ..messages import Notes
 
-# During a call from R: its reader of R's files. That R cannot be started a second time through rpy2.
+# During a call from R, this holds that session's function for reading rds and rda files. Otherwise rpy2 would
+# start a second R in the same process, which cannot work.
 callers_reader: ContextVar[Callable[[str, str | None], Dataset]] = ContextVar("callers_reader")
 
 
 @dataclass(frozen=True)
 class MatrixInR:
-    """Values that stay in R until they are indexed, so that only the genes in use are copied or realised.
+    """Values that stay in R, and cross block by block as ``matrix[samples, genes]`` asks for them."""
 
-    ``matrix[samples]`` narrows it, and ``matrix[samples, genes]`` fetches.
-    """
-
-    fetch: Callable[[np.ndarray, np.ndarray], Any]
-    samples: range
-    n_genes: int
-    format: str | None  # "csr" if sparse: R stores sample after sample
+    fetch: Callable[..., Matrix]
+    shape: tuple[int, int]
+    format: str | None  # "csr" if sparse, as R stores one sample after another
     dtype: np.dtype = np.dtype(np.float64)  # noqa: RUF009
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.samples), self.n_genes
-
-    def __getitem__(self, key: slice | tuple[Any, Any]) -> Any:
-        if isinstance(key, slice):
-            return replace(self, samples=self.samples[key])
-        samples, genes = np.asarray(self.samples)[key[0]], np.arange(self.n_genes)[key[1]]
-        return self.fetch(genes + 1, samples + 1).T.astype(self.dtype, copy=False)
+    def __getitem__(self, key: Any) -> Matrix:
+        samples, genes = key if isinstance(key, tuple) else (key, slice(None))
+        positions = np.arange(self.shape[1])[genes] + 1, np.arange(self.shape[0])[samples] + 1
+        return self.fetch(*positions).T.astype(self.dtype, copy=False)
 
 
 def dataset_from_r(
-    fetch: Callable[..., Any], is_sparse: bool, genes: pd.DataFrame, samples: pd.DataFrame
+    fetch: Callable[..., Matrix], storage: str, genes: pd.DataFrame, samples: pd.DataFrame, note: str | None
 ) -> Dataset:
-    """The data that R describes by a function for blocks of values, and a table for each axis."""
-    matrix = MatrixInR(fetch, range(len(samples)), len(genes), "csr" if is_sparse else None)
+    """The data that R describes: a function that gives the values, and a table for each axis.
+
+    ``storage`` is "whole" if all values should cross at once, and otherwise "dense" or "sparse". The note
+    says which of an object's matrices R took, if it had a choice.
+    """
+    notes = Notes()
+    if note:
+        notes.tell(note)
+    lazy = MatrixInR(fetch, (len(samples), len(genes)), "csr" if storage == "sparse" else None)
     # Without names in R, the axes are named as those of a bare array are.
-    names = labelled(matrix)
-    return labelled(matrix, _named(genes, names.gene_table.index), _named(samples, names.sample_table.index))
+    names = labelled(lazy)
+    tables = _named(genes, names.gene_table.index), _named(samples, names.sample_table.index)
+    return replace(labelled(fetch().T if storage == "whole" else lazy, *tables), notes=notes)
 
 
 def _named(table: pd.DataFrame, default: pd.Index) -> pd.DataFrame:
@@ -54,7 +55,7 @@ def _named(table: pd.DataFrame, default: pd.Index) -> pd.DataFrame:
 
 
 def dataset_for_r(data: Any) -> list[Any]:
-    """Values, then the names and the table of each axis: R's data frames allow no repeated row names."""
+    """The values, the names of both axes, and both tables. Names go apart, as R's row names cannot repeat."""
     dataset = as_dataset(data)
     tables = (dataset.gene_table, dataset.sample_table)
     return [

@@ -24,6 +24,7 @@ from .matrices import MatrixInR, callers_reader
 _SOURCES = (Path(__file__).parents[1] / "r" / "R", Path(__file__).parents[3] / "r-wrapper" / "R")
 _LIBRARY_PATH = "LD_LIBRARY_PATH"
 
+# R code that returns the package's functions. Without an installed package, it sources our copy.
 _LOAD = """function(version, folder) {
     if (requireNamespace("mi3net", quietly = TRUE) && utils::packageVersion("mi3net") == version) {
         return(asNamespace("mi3net"))
@@ -32,10 +33,7 @@ _LOAD = """function(version, folder) {
     for (file in sort(dir(folder, "[.]R$", full.names = TRUE), method = "radix")) {
         sys.source(file, package, toplevel.env = package)
     }
-    for (method in ls(package, pattern = "[.]Mi3netResult$")) {
-        .S3method(sub(".Mi3netResult", "", method, fixed = TRUE), "Mi3netResult", package[[method]])
-    }
-    package
+    package$.asLoaded(package)
 }"""
 
 
@@ -83,7 +81,7 @@ def node_from_r(node: Any) -> Any:
 
 
 def is_r(value: Any) -> bool:
-    """Without importing rpy2: if it is not loaded, there are no R objects."""
+    """Whether the value is an R object. This does not import rpy2: until someone has, there are none."""
     return isinstance(value, getattr(sys.modules.get("rpy2.rinterface"), "Sexp", ()))
 
 
@@ -98,7 +96,7 @@ def call(function: Any, *arguments: Any) -> Any:
     if isinstance(function, str):
         function = functions[function]
     value = _guarded(function, *(item if is_r(item) else to_r(item) for item in arguments))
-    kept = r.baseenv["new.env"]()
+    kept = r.baseenv["new.env"]()  # for the R functions in the value, which stay in R
     node = node_from_r(_guarded(functions[".encode"], value, kept))
     return wire.decode(node, lambda handle, values: call(kept["functions"][handle - 1], *values))
 
@@ -111,8 +109,22 @@ def dataset_in_r(source: Any, layer: str | None) -> Dataset:
     return replace(dataset, matrix=dataset.matrix[:, :]) if isinstance(dataset.matrix, MatrixInR) else dataset
 
 
+def refuse_converted_matrix(data: object) -> None:
+    """Refuse what may be R's matrix of genes by samples, once rpy2's converters have made it a bare array.
+
+    Such an array has lost its names, and would be read as samples by genes. It is known by R's layout,
+    column after column, in memory that is not a view of another array. Its transpose passes.
+    """
+    if isinstance(data, np.ndarray) and data.flags.fnc and not isinstance(data.base, np.ndarray):
+        raise InputError(
+            "This array seems to be an R matrix that pandas2ri or numpy2ri has converted, so its rows may be "
+            "genes. Fetch the matrix under rpy2's default converter, which also keeps its names. Or pass "
+            "samples by genes, as a data frame or with numpy.ascontiguousarray."
+        )
+
+
 def _guarded(function: Any, *arguments: Any) -> Any:
-    """R's error as ours, instead of printed on R's console and raised as rpy2's."""
+    """Call an R function. Its error becomes an ``InputError``, and is not printed on R's console too."""
     value, error = package()[".attempt"](function, interface().ListSexpVector(arguments))
     if len(error):
         raise InputError(error[0])

@@ -1,12 +1,16 @@
 """The one encoding in which values cross to R and back. Its other half is r-wrapper/R/wire.R.
 
-A node is a list: the name of its kind, then its parts, which are bytes or nodes.
+A *node* is a list: the name of its kind, then its parts, which are bytes or other nodes. Nothing else
+crosses, because reticulate and rpy2 each convert arrays, NA and text in ways of their own.
+
+Numbers cross as little-endian bytes. Text crosses as a factor does: the distinct words in UTF-8, each ended
+by a zero byte, and a code for each value that counts from 1.
 """
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from itertools import takewhile
-from os import PathLike, fspath
+from os import PathLike, fsdecode, fspath
 from typing import Any
 
 import numpy as np
@@ -23,6 +27,7 @@ Node = list[Any]
 # Calls the R function with this handle, and returns its decoded value.
 Caller = Callable[[int, tuple[Any, ...]], Any]
 
+# R's NA among integers and logicals.
 _NA = -(2**31)
 
 
@@ -38,10 +43,8 @@ def encode(value: Any) -> Node:
     """Python's value, as R should see it."""
     if value is None:
         return _node("null")
-    if isinstance(value, str | PathLike):
-        return _encode_vector([fspath(value)])
-    if np.isscalar(value):
-        return _encode_vector([value])
+    if np.isscalar(value) or isinstance(value, PathLike):
+        return _encode_vector([fspath(value) if isinstance(value, PathLike) else value])
     if isinstance(value, pd.DataFrame):
         return _encode_frame(value)
     if isinstance(value, pd.Series):
@@ -55,8 +58,7 @@ def encode(value: Any) -> Node:
     if isinstance(value, Dataset) or hasattr(value, "obs"):
         return _node("dataset", *map(encode, dataset_for_r(value)))
     if is_dataclass(value):
-        values = {field.name: getattr(value, field.name) for field in fields(value)}
-        return _node("result", *map(encode, (type(value).__name__, _family(value), _heading(value), values)))
+        return _encode_result(value)
     if isinstance(value, Mapping):
         return _node("list", _encode_vector(list(map(str, value))), *map(encode, value.values()))
     if isinstance(value, list) and len(set(map(type, value))) <= 1 and all(map(np.isscalar, value)):
@@ -65,17 +67,20 @@ def encode(value: Any) -> Node:
     return _node("list", encode(None), *map(encode, value))
 
 
-def _family(value: Any) -> list[str]:
-    return [kind.__name__ for kind in type(value).__mro__]
-
-
-def _heading(value: Any) -> str:
-    """What Python prints above the result's table, which R lays out itself."""
-    lines = takewhile(lambda line: not line.startswith((" ", "Empty ")), str(value).splitlines())
-    return in_r_words("\n".join(lines))
+def _encode_result(result: Any) -> Node:
+    """The names of its class and base classes, the text that R prints above its table, and its fields."""
+    # R takes the first table among the fields for the main one.
+    names = sorted(
+        (one.name for one in fields(result)), key=lambda name: name != getattr(result, "main_table", "")
+    )
+    values = {name: getattr(result, name) for name in names}
+    family = [kind.__name__ for kind in type(result).__mro__]
+    lines = [*result._summary(), *values.get("notes", [])] if hasattr(result, "_summary") else [str(result)]
+    return _node("result", *map(encode, (family, in_r_words("\n".join(lines)), values)))
 
 
 def _encode_vector(values: Any) -> Node:
+    """As R's logical, integer, double or character. R's integers have 32 bits; larger ones are doubles."""
     series = pd.Series(values, copy=False)
     kind = series.dtype.kind
     if kind == "b" or (kind in "iu" and series.between(_NA + 1, -_NA - 1).all()):
@@ -95,7 +100,7 @@ def _encode_vector(values: Any) -> Node:
 
 
 def _encode_frame(frame: pd.DataFrame) -> Node:
-    """Numbers with labelled rows become a matrix, and a table a data frame."""
+    """A frame of numbers with labelled rows, such as ``strengths``, becomes a matrix in R."""
     if not pd.api.types.is_integer_dtype(frame.index):
         if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
             labels = [axis.astype(str) for axis in frame.axes]
@@ -133,12 +138,13 @@ def _integers(data: bytes, dtype: type = np.int32, nullable: str = "Int64") -> A
 
 
 def _factor(words: bytes, codes: bytes) -> pd.Categorical:
-    # R allows repeated levels' spellings, such as a level NA beside "NA".
+    # Two levels may be spelled alike here, as R's level NA and the text "NA" are. Pandas needs them merged.
     merged, levels = pd.factorize(pd.Index(words.decode("utf-8", "surrogateescape").split("\0")[:-1]))
     return pd.Categorical.from_codes(np.append(-1, merged)[np.frombuffer(codes, "<i4").clip(0)], levels)
 
 
 def _plain(vector: Any) -> list[Any]:
+    """A list of Python's own numbers and text, with None for NA."""
     if isinstance(vector, np.ndarray) and vector.dtype != object:
         return vector.tolist()
     return pd.Series(vector, dtype=object).where(~pd.isna(vector), None).tolist()
@@ -183,5 +189,7 @@ _COMPOUNDS: dict[str, Callable[..., Any]] = {
     "sparse": lambda shape, *parts: sparse.csc_matrix(parts, shape=tuple(shape)),
     "dataset": dataset_from_r,
     "table": from_table,
+    # In the C locale, the Python inside R takes file names to be ASCII, and needs other bytes escaped.
+    "path": lambda text: fsdecode(text.encode()) if sys.getfilesystemencoding() == "ascii" else text,
     "result": lambda kind, values: restored(kind[0], values),
 }

@@ -55,6 +55,17 @@ test_that("a delayed assay is realised only for the genes in use", {
     expect_setequal(rownames(genes)[seen], c("x1", "x2", "x3", "u2"))
 })
 
+test_that("a matrix too large to copy at once gives the same, block by block", {
+    for (values in list(genes, as(pmax(genes, 0), "CsparseMatrix"))) {
+        source <- .asData(values)
+        expect_identical(source$storage, "whole")
+        source$storage <- if (is.matrix(values)) "dense" else "sparse"
+        options <- list(samples = sampleTable$batch == "a")
+        blocks <- .python("cmi2ni", source, options = options)
+        expect_identical(blocks$edges, cmi2ni(values[, 1:60])$edges)
+    }
+})
+
 test_that("names stay text, whatever they look like", {
     hostile <- c(
         "NA", "007", "7157", "=1+1", "stop('x')", "a\"b", "\u03b2", "<b>", "$x$"
@@ -84,6 +95,7 @@ test_that("files are read, R's own too", {
     utils::write.csv2(genes, path)
     read <- readExpression(path, genes = "rows")
     expect_equal(SummarizedExperiment::assay(read), genes)
+    expect_equal(readExpression(path, genes = "rows", as = "matrix"), genes)
     path <- tempfile(fileext = ".rds")
     saveRDS(experiment, path)
     expect_identical(cmi2ni(path, layer = "values")$edges, net$edges)

@@ -128,3 +128,37 @@ test_that("every picture is drawn on the device, or to a file", {
     expect_match(readLines(path), ">u5<", all = FALSE)
     expectRefusal(plot(net, file = path, width = 1000), "from 1 to 60 inches")
 })
+
+test_that("regulons come as a table and as VIPER takes them", {
+    ranked <- rankEdges(genes, regulators = c("x1", "x2", "x3"))
+    expect_message(table <- regulons(ranked, perSource = 2), "regulons have")
+    sets <- suppressMessages(toViper(ranked, perSource = 2))
+    expect_s3_class(sets, "regulon")
+    expect_named(sets, c("x1", "x2", "x3"))
+    own <- table[table$source == "x3", ]
+    signs <- stats::setNames(sign(own$weight), own$target)
+    expect_identical(sets$x3$tfmode, signs)
+    expect_identical(sets$x3$likelihood, abs(own$weight / own$weight[1]))
+    expect_identical(sets$x3$tfmode[["u3"]], -1)
+    path <- suppressMessages(exportResult(ranked, tempfile(fileext = ".gmt")))
+    expect_true("u3" %in% readGenes(path, geneSet = "x3"))
+    expect_true(all(c("MYC", "TP53") %in% transcriptionFactors()))
+})
+
+test_that("conditions are compared, and the changes summed up and kept", {
+    genes <- nineGenes()$data
+    arm <- rep(c("a", "b"), each = 175)
+    genes["u1", arm == "b"] <- -genes["u1", arm == "b"]
+    changes <- suppressMessages(compareEdges(genes, arm, c("x1", "x2", "x3")))
+    expect_s4_class(changes, "EdgeComparison")
+    expect_identical(changes$conditions, c("a", "b"))
+    expect_identical(unlist(changes[1, 1:2]), c(source = "x1", target = "u1"))
+    expect_identical(summary(changes)$changed, c(1L, 0L, 0L))
+    expect_identical(sum(summary(changes, alpha = 1)$changed), nrow(changes))
+    expect_identical(network(changes)$sign, -1L)
+    expect_identical(igraph::V(asIgraph(changes))$name, c("x1", "u1"))
+    expect_identical(igraph::V(asIgraph(changes[1, ]))$name, c("x1", "u1"))
+    expect_identical(loadResult(saveResult(changes, tempfile(fileext = ".mi3net"))), changes)
+    reversed <- suppressMessages(compareEdges(genes, factor(arm, c("b", "a"))))
+    expect_identical(reversed$conditions, c("b", "a"))
+})

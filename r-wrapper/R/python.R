@@ -1,0 +1,58 @@
+# Finding a Python, and mi3net's code in it.
+#
+# mi3net is on no package index, so it is never asked for by name: that would
+# fetch whatever a stranger has published under it. Instead this package carries
+# the Python code, and asks only for the libraries that the code imports.
+
+# The folder with our Python code and its pyproject.toml. In a clone, both are
+# links to the originals.
+.carried <- function(...) system.file("python", ..., package = "mi3net")
+
+# One list of requirements in pyproject.toml, such as "dependencies".
+.listedIn <- function(project, key) {
+    list <- paste0('(?s)\n', key, ' = \\[.*?"[,\\s]*\\]')
+    text <- regmatches(project, regexpr(list, project, perl = TRUE))
+    gsub('"', "", unlist(regmatches(text, gregexpr('"[^"]+"', text))))
+}
+
+.needs <- function() {
+    project <- paste(readLines(.carried("pyproject.toml")), collapse = "\n")
+    c(.listedIn(project, "dependencies"), .listedIn(project, "plot"))
+}
+
+# From version 1.41, reticulate builds an environment from what packages and the
+# user declare, unless the user has chosen a Python.
+.declareNeeds <- function(...) {
+    declare <- asNamespace("reticulate")[["py_require"]]
+    if (!is.null(declare)) {
+        declare(.needs(), python_version = ">=3.11")
+    }
+}
+
+.importBridge <- function() {
+    # An older reticulate would offer to install a Python that is too old.
+    offer <- "RETICULATE_MINICONDA_ENABLED"
+    withr::local_envvar(stats::setNames(Sys.getenv(offer, "false"), offer))
+    tryCatch(.startPython(), error = function(error) {
+        .error(
+            "mi3net's Python side could not be loaded. Run ",
+            "mi3net::setupPython(source) with a clone or git URL of mi3net, ",
+            "or set RETICULATE_PYTHON to a Python that has it. Then restart ",
+            "R.\nCause: ", conditionMessage(error)
+        )
+    })
+}
+
+.startPython <- function() {
+    if (!reticulate::py_available()) {
+        # With this, reticulate looks for setupPython's environment, r-mi3net.
+        reticulate::import("mi3net", delay_load = TRUE)
+    }
+    # Our copy comes last: an installed mi3net is what Dask's workers have too.
+    reticulate::import("sys", convert = FALSE)$path$append(.carried())
+    found <- reticulate::import("mi3net")$`__version__`
+    if (!identical(found, .version)) {
+        .error("The R package is ", .version, ", but Python's is ", found, ".")
+    }
+    reticulate::import("mi3net.r.bridge")
+}
