@@ -107,11 +107,11 @@ def test_a_full_disk_loses_no_finished_block(tmp_path, monkeypatch, computed):
     expected, savez = run("search_pairs"), np.savez
     total = len(computed)
 
-    def filling(path, *arrays, **named):
+    def filling(stream, *arrays, **named):
         if len(blocks(tmp_path)) == 4:
-            path.write_bytes(b"PK half a block")
+            stream.write(b"PK half a block")
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        savez(path, *arrays, **named)
+        savez(stream, *arrays, **named)
 
     with monkeypatch.context() as patch:
         patch.setattr(np, "savez", filling)

@@ -12,6 +12,10 @@ from types import ModuleType
 
 logger = logging.getLogger("mi3net")
 
+OUT_OF_MEMORY = (
+    "The memory ran out. Allow this process more, or use fewer genes, samples or threads (n_jobs)."
+)
+
 
 class InputError(ValueError):
     """The data, a file or an option cannot be used. The message names the cause."""

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..data.expression import Dataset
 from ..data.sources import as_dataset, refuse_matrix_choice
-from ..io.tables import ending
-from ..messages import InputError
+from ..files import protect
+from ..io.reading.paths import ending
+from ..messages import OUT_OF_MEMORY, InputError
 from ..settings import DataSettings
 
 if TYPE_CHECKING:
@@ -24,7 +25,11 @@ def run_job(kind: "type[Job[Settings, Found]]", data: object, settings: "Setting
     """Run a method on whatever the user holds."""
     from ..methods.driver import drive
 
-    return drive(kind, *opened(data, settings))
+    try:
+        return drive(kind, *opened(data, settings))
+    except MemoryError:
+        pass  # raised anew below, once the job's arrays are no longer held by the traceback
+    raise MemoryError(OUT_OF_MEMORY)
 
 
 def opened(data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
@@ -35,8 +40,10 @@ def opened(data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
         if isinstance(path := getattr(settings, name), os.PathLike):
             from ..io.reading.tables import read_gene_list
 
+            protect(path)
             contents[name] = read_gene_list(path, None, None)
     settings = replace(settings, **contents)
+    protect(data)
     return _dataset(data, settings), settings
 
 
@@ -46,6 +53,7 @@ def table_from(source: Any) -> Any:
         return without_r(source)
     from ..io.reading.tables import read_table
 
+    protect(source)
     return read_table(source)
 
 

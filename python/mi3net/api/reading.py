@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from ..common_options import Missing, Preparation
-from ..files import PathName
+from ..files import PathName, protect
 from ..messages import InputError
 from ..options import Option, checked
 from ..settings import DataSettings
@@ -50,6 +50,7 @@ def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading
     from ..io.reading.stores import read_whole
     from .inputs import opened
 
+    protect(path)
     asked = {name for name, value in preparation.items() if value is not None and value is not False}
     asked -= {"genes", "sheet"}
     file, is_h5ad = Path(path).expanduser(), ending(path) == ".h5ad"
@@ -104,4 +105,5 @@ def read_genes(
     """
     from ..io.reading.tables import read_gene_list
 
+    protect(path)
     return read_gene_list(path, column, gene_set)

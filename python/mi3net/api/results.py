@@ -12,8 +12,9 @@ from ..data.edge_fit import fitted_edges, names_in
 from ..files import PathName, check_output
 from ..io.exports import FormatOption
 from ..io.reading.edges import read_edges
+from ..io.reading.paths import ending
 from ..io.storage import is_result_file, read_parts
-from ..io.tables import Output, ending
+from ..io.tables import Output
 from ..messages import InputError, examples
 from ..options import checked
 from ..results.base import EdgeList, Result, write_results

@@ -1,6 +1,7 @@
 """The ``mi3net`` command. A command's module is imported only when that command is used."""
 
 import inspect
+import io
 import os
 import sys
 import warnings
@@ -10,7 +11,7 @@ import click
 
 from .._version import __version__
 from ..api.table import METHODS
-from ..messages import InputError, Mi3netWarning, MissingExtraError, respelled
+from ..messages import OUT_OF_MEMORY, InputError, Mi3netWarning, MissingExtraError, respelled
 
 # Name: module, and the line in the list of commands.
 COMMANDS = {
@@ -60,8 +61,21 @@ def _with_flags(message: object) -> str:
     return respelled(str(message), lambda word: FLAGS.get(word, word))
 
 
+def _give_up_output() -> None:
+    """Discard what standard output cannot take, or Python would complain again on its way out."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Tables go to standard output and messages to standard error. Bad input exits with 2."""
+    if sys.stdout is None:  # closed: a write must fail, and not get lost or go to a file that is opened later
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+        sys.stdout.buffer.raw.name = "<stdout>"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as files are, whatever the locale
     with warnings.catch_warnings():
         warnings.simplefilter("always", Mi3netWarning)
         warnings.showwarning = lambda message, *_: click.echo(f"Warning: {_with_flags(message)}", err=True)
@@ -76,10 +90,13 @@ def main(arguments: list[str] | None = None) -> None:
         except click.Abort:
             click.echo("Interrupted.", err=True)
             sys.exit(130)
-        except BrokenPipeError:  # as under `| head`; Python would complain again on its way out
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except BrokenPipeError:  # as under `| head`
+            _give_up_output()
             sys.exit(1)
+        except MemoryError:
+            problem = f"Error: {OUT_OF_MEMORY}"
         except (InputError, MissingExtraError, OSError) as error:
             problem = f"Error: {_with_flags(error)}"
+    _give_up_output()
     click.echo(problem, err=True)
     sys.exit(2)

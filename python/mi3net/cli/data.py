@@ -11,8 +11,9 @@ from .. import scores
 from ..api import reading
 from ..api.inputs import opened
 from ..data.prepare import prepare
-from ..files import written_whole
-from ..io.tables import ending, write_table
+from ..io.reading.paths import ending
+from ..io.storage import save_h5ad
+from ..io.tables import write_table
 from ..messages import InputError, examples
 from ..options import filled, parameters
 from ..settings import DataSettings
@@ -27,9 +28,10 @@ def read(file: Path, output: Path | None, **values: Any) -> None:
     """Read FILE, apply the options, and write the values that the methods would see."""
     check_outputs([output], [file, *values.values()])
     adata = reading.read(file, **given_for(reading.read, values))
-    if output is not None and ending(output) == ".h5ad":
-        with written_whole(output) as partial:
-            adata.write_h5ad(partial)
+    if output is not None and output.suffix.lower() == ".h5ad":
+        save_h5ad(adata, output)
+    elif ending(output) == ".h5ad":
+        raise InputError("An h5ad file is written as it is, not compressed. Let its name end in .h5ad.")
     else:
         write_table(adata.to_df().T.rename_axis("gene"), output or sys.stdout, index=True)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..data.expression import Expression
 from ..data.memory import check_memory
 from ..messages import InputError, tell
 from ..settings import JobSettings
+from .threads import one_blas_thread
 
 # A job estimated to take longer says so before it starts.
 LONG_SECONDS = 30
@@ -45,7 +45,7 @@ def product_rate() -> float:
     """Float32 matrix-product flops per second on one core of this machine."""
     matrix = np.ones((384, 384), dtype=np.float32)
     times = []
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         for _ in range(4):
             start = time.perf_counter()
             matrix @ matrix.copy()
@@ -60,13 +60,16 @@ def resident_bytes(expression: Expression) -> int:
     return _PROGRAM_BYTES + sum(part.nbytes for part in parts)
 
 
-def admit(estimate: Estimate, settings: JobSettings, remedy: str) -> None:
-    """Refuse a job that is too large, with ``remedy`` (the ways to shrink it), and announce a long one."""
+def admit(estimate: Estimate, settings: JobSettings, remedy: str, held_bytes: int = 0) -> None:
+    """Refuse a job that is too large, with ``remedy`` (the ways to shrink it), and announce a long one.
+
+    ``held_bytes`` is the part of the estimated memory that is taken already.
+    """
     if estimate.seconds > settings.max_hours * 3600:
         raise InputError(
             f"{estimate} That is past the limit of {settings.max_hours:g} hours. {remedy} "
             "Or run it on a cluster with client, or raise max_hours and set checkpoint."
         )
-    check_memory(estimate.memory_bytes, estimate.work, remedy)
+    check_memory(estimate.memory_bytes - held_bytes, estimate.work, remedy)
     if estimate.seconds > LONG_SECONDS and settings.progress:
         tell(str(estimate))

@@ -51,8 +51,8 @@ class Blocks:
     def save(self, block: object, arrays: Arrays) -> None:
         try:
             self._folder.mkdir(exist_ok=True)
-            with written_whole(_block_path(self._folder, block)) as partial:
-                np.savez(partial, *arrays, count=len(arrays))
+            with written_whole(_block_path(self._folder, block)) as stream:
+                np.savez(stream, *arrays, count=len(arrays))
         except OSError as error:
             raise InputError(
                 f"The checkpoint in {str(self._folder.parent)!r} cannot be written: {error.strerror}. "
@@ -113,8 +113,8 @@ class Checkpoint:
 
     def _write_manifest(self, job: dict[str, object]) -> dict[str, object]:
         content = {"format_version": FORMAT_VERSION, "mi3net": __version__, **job}
-        with written_whole(self._folder / _MANIFEST) as partial:
-            partial.write_text(json.dumps(content, indent=1))
+        with written_whole(self._folder / _MANIFEST) as stream:
+            stream.write(json.dumps(content, indent=1).encode())
         return content
 
     def release(self) -> None:

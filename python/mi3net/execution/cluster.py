@@ -1,38 +1,41 @@
-"""Blocks on a Dask distributed cluster."""
+"""Blocks on a Dask distributed cluster. Others may share it, so none of its settings is changed."""
 
+import pickle
 import sys
+import time
 import uuid
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from ..messages import InputError, require, tell
+from .stage import Arrays
+from .threads import QUEUE_DEPTH, compute
 
-from ..messages import InputError, require
-
-
-@cache
-def _limit_blas() -> None:
-    """Once per worker process: Dask's threads are the parallelism there."""
-    import scipy.linalg.cython_blas  # noqa: F401  (Numba's BLAS must be loaded to be limited)
-
-    ThreadpoolController().limit(limits=1, user_api="blas")
+# An adaptive cluster grows only while tasks wait, so this many are sent beyond what its workers can take.
+_BACKLOG = 64
+# Workers come and go, so they are counted again after this long.
+_RECOUNT_SECONDS = 2.0
 
 
 class _Parcel:
-    """Keeps Dask from looking inside a list or tuple, or from copying it per task."""
+    """Keeps Dask from looking inside a list or tuple, or from copying it for each task."""
 
     def __init__(self, content: Any) -> None:
         self.content = content
+
+    def __sizeof__(self) -> int:
+        """Dask plans transfers and spills by this. Arrays are measured out of band, so without a copy."""
+        arrays: list[pickle.PickleBuffer] = []
+        rest = pickle.dumps(self.content, protocol=5, buffer_callback=arrays.append)
+        return len(rest) + sum(memoryview(array).nbytes for array in arrays)
 
 
 def _hold(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _run(function: Callable[..., Any], *parcels: _Parcel) -> Any:
-    _limit_blas()
-    return function(*(parcel.content for parcel in parcels))
+def _run(function: Callable[..., Arrays], *parcels: _Parcel) -> Arrays:
+    return compute(function, *(parcel.content for parcel in parcels))
 
 
 class Cluster:
@@ -50,16 +53,23 @@ class Cluster:
             raise InputError(f"client must be a Dask client or a scheduler's address, not {client!r}.")
         self._client = client
         self._sent: dict[int, tuple[Any, Any]] = {}
-        client.wait_for_workers(1)
-        self.size = self.cores = sum(client.nthreads().values())
-        # Dask's memory manager would take the data from a worker whenever it is idle between stages.
-        self._paused_manager = client.amm.running()
-        client.amm.stop()
+        self._count_threads()
+        self.cores = max(1, self._threads)
+        if not self._threads:
+            tell("The Dask cluster has no worker yet. The estimate is for one core, and the job waits.")
+
+    def _count_threads(self) -> None:
+        self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+
+    @property
+    def capacity(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            self._count_threads()
+        return QUEUE_DEPTH * self._threads + _BACKLOG
 
     def begin_stage(self) -> None:
-        """Free the data that only this object still refers to, and count the workers again."""
+        """Free the workers' copies of data that only this object still refers to."""
         self._sent = {key: entry for key, entry in self._sent.items() if sys.getrefcount(entry[0]) > 2}
-        self.size = max(1, sum(self._client.nthreads().values()))
 
     def _remote(self, item: Any) -> Any:
         """The workers' copy. As a task's result it outlives any worker, which scattered data do not."""
@@ -71,14 +81,12 @@ class Cluster:
             self._sent[id(item)] = (item, future)
         return self._sent[id(item)][1]
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def submit(self, function: Callable[..., Arrays], *arguments: Any) -> Any:
         *shared, block = arguments
         key = f"{function.__name__.strip('_')}-{uuid.uuid4().hex}"
         return self._client.submit(_run, function, *map(self._remote, shared), _Parcel(block), key=key)
 
     def close(self) -> None:
         self._sent.clear()
-        if self._paused_manager and self._client.status == "running":
-            self._client.amm.start()
         if self._owned:
             self._client.close()

@@ -1,6 +1,7 @@
 """Progress of one stage, as a bar or through the caller's function."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,25 +10,29 @@ from tqdm import tqdm
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 
 
+class _Bar(tqdm):
+    # tqdm's own lock is shared with forked children, and one that dies holding it would hang every later job.
+    _lock = threading.RLock()
+    monitor_interval = 0  # the runner updates the bar itself, so no thread needs to watch it
+
+
 @contextmanager
 def progress_meter(
-    stage: str, progress: bool | Callable[[str, float], object]
-) -> Iterator[Callable[[float], None]]:
+    title: str, progress: bool | Callable[[str, float], object]
+) -> Iterator[Callable[[float], object]]:
     """Gives a function that takes the share done."""
     if callable(progress):
-
-        def report(share: float) -> None:
-            progress(stage, float(share))
-
-        yield report
+        yield lambda share: progress(title, float(share))
+        return
+    if not progress or sys.stderr is None:
+        yield lambda _: None
         return
     # A log file gets an update now and then, not ten a second.
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    with tqdm(
-        desc=stage,
+    with _Bar(
+        desc=title,
         total=1.0,
         bar_format=_BAR,
-        disable=not progress,
         leave=False,
         miniters=0,
         smoothing=0,

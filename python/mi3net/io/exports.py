@@ -13,8 +13,9 @@ from ..files import written_whole
 from ..messages import InputError, examples, require, tell
 from ..options import Option
 from .reading.escaping import escape
+from .reading.paths import ending
 from .storage import ENDINGS, is_result_file, save
-from .tables import Output, ending, opened, write_table
+from .tables import Output, opened, write_table
 from .workbooks import NOT_XML, workbook_bytes
 
 Format = Literal[
@@ -35,6 +36,7 @@ _BY_ENDING |= {f".{format}": format for format in ("csv", "xlsx", "gmt", "graphm
 # The other tables take their separator from the file's ending.
 _SEPARATORS = {"tsv": "\t", "csv": ",", "beeline": "\t", "dream": "\t"}
 _COLUMNS = ["source", "target", "weight"]
+_UNWRITTEN_ARCHIVES = (".zip", ".zst", ".7z", ".tar", ".tgz")
 _HEADINGS = {"pyscenic": ["TF", "target", "importance"], "beeline": ["Gene1", "Gene2", "EdgeWeight"]}
 # NetworkX and its XML writer take about 2 GB for this many.
 _MOST_GRAPH_EDGES = 1_000_000
@@ -44,6 +46,8 @@ _ENDS_A_FIELD = re.compile("[\t\n\r]")
 
 def check_format(path: Output | None, format: str | None = None, *, grouped: bool = False) -> str:
     """The format that ``export`` will write, or the error that it would raise after the job."""
+    if ending(path) in _UNWRITTEN_ARCHIVES:
+        raise InputError(f"A file cannot be written as {ending(path)}. To compress it, use .gz, .bz2 or .xz.")
     if format is None and ending(path) not in _BY_ENDING:
         raise InputError(
             f"The ending {ending(path)!r} names no format. Use one of {' '.join(filter(None, _BY_ENDING))}, "
@@ -54,11 +58,11 @@ def check_format(path: Output | None, format: str | None = None, *, grouped: boo
         raise InputError(f"format must be one of {', '.join(get_args(Format))}, not {format!r}.")
     name = os.fspath(path) if isinstance(path, str | os.PathLike) else ""
     if format == "mi3net" and not is_result_file(name):
-        raise InputError("A whole result needs an output file that ends in .mi3net or .h5, without .gz.")
+        raise InputError("A whole result needs an output file that ends in .mi3net or .h5, not compressed.")
     if format != "mi3net" and ending(path) in ENDINGS:
         raise InputError(f"The ending {ending(path)} is for whole results. Give the {format} file another.")
     if (format == "xlsx" or ending(path) == ".xlsx") and (format, name[-5:].lower()) != ("xlsx", ".xlsx"):
-        raise InputError("A workbook needs the format xlsx and a file that ends in .xlsx, without .gz.")
+        raise InputError("A workbook needs the format xlsx and a file that ends in .xlsx, not compressed.")
     if grouped and format not in WHOLE_FORMATS:
         raise InputError(
             f"The {format} format holds one network, but the results are by group. Save them to a .mi3net "
@@ -74,8 +78,8 @@ def write(content: Any, output: Output, format: str) -> None:
     if format == "mi3net":
         save(content, output)  # type: ignore[arg-type]
     elif format == "xlsx":
-        with written_whole(output) as partial:  # type: ignore[arg-type]
-            partial.write_bytes(workbook_bytes(content))
+        with written_whole(output) as stream:  # type: ignore[arg-type]
+            stream.write(workbook_bytes(content))
     elif format in _WRITERS:
         _WRITERS[format](content, output)
     else:

@@ -1,16 +1,24 @@
 """The stored form of a result. The same parts serve files and an AnnData's ``uns``."""
 
+import io
 import json
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from ..data.memory import check_memory
 from ..files import PathName, written_whole
 from ..messages import InputError
+
+if TYPE_CHECKING:
+    import h5py
+    from anndata import AnnData
 
 FORMAT_VERSION = 2
 ENDINGS = (".mi3net", ".h5")
@@ -88,21 +96,46 @@ def is_result_file(path: PathName) -> bool:
     return Path(path).suffix.lower() in ENDINGS
 
 
-def save(results: Any, path: PathName) -> None:
-    """Write a result, or those of ``by_group``, to one HDF5 file with checksums."""
+@contextmanager
+def _hdf5_written_whole(path: PathName, size: int, **options: Any) -> Iterator["h5py.File"]:
+    """An HDF5 file of about ``size`` bytes, which is built in memory and then written.
+
+    HDF5 must never meet a full disk itself. It writes while it frees its objects, where an error is lost or
+    crashes the process.
+    """
     import h5py
 
+    check_memory(size, f"Writing {str(path)!r}", "Free some memory, or write a table instead.")
+    with written_whole(path) as stream:
+        image = io.BytesIO()
+        with h5py.File(image, "w", **options) as file:
+            yield file
+        stream.write(image.getbuffer())
+
+
+def save_h5ad(adata: "AnnData", path: PathName) -> None:
+    from anndata.io import write_elem
+
+    adata.strings_to_categoricals()
+    with _hdf5_written_whole(path, sys.getsizeof(adata)) as file:
+        write_elem(file, "/", adata)
+
+
+def save(results: Any, path: PathName) -> None:
+    """Write a result, or those of ``by_group``, to one HDF5 file with checksums."""
     if not is_result_file(path):
         raise InputError(
             f"A whole result's file must end in .mi3net or .h5, not {str(path)!r}. For tables, use export."
         )
     grouped = isinstance(results, Mapping)
-    members = list(results.values()) if grouped else [results]
+    entries = [to_parts(result) for result in (results.values() if grouped else [results])]
+    size = sum(array.nbytes for parts in entries for array in parts["arrays"].values())
+    size += sum(frame.memory_usage().sum() for parts in entries for frame in parts["frames"].values())
     # From format 1.10 on, HDF5 also checksums its own structures.
-    with written_whole(path) as partial, h5py.File(partial, "w", libver=("v110", "v110")) as file:
+    with _hdf5_written_whole(path, size, libver=("v110", "v110")) as file:
 
-        def put(name: str, values: Any) -> str:
-            file.create_dataset(name, data=values, fletcher32=True, chunks=True)
+        def put(name: str, values: Any, compression: str | None = None) -> str:
+            file.create_dataset(name, data=values, fletcher32=True, chunks=True, compression=compression)
             return name
 
         def put_column(name: str, column: pd.Series) -> dict[str, Any]:
@@ -110,7 +143,6 @@ def save(results: Any, path: PathName) -> None:
                 return {"data": put(name, column.cat.codes), "labels": column.cat.categories.tolist()}
             return {"data": put(name, column)}
 
-        entries = [to_parts(result) for result in members]
         for number, parts in enumerate(entries):
             for name, array in parts["arrays"].items():
                 parts["arrays"][name] = put(f"{number}/{name}", array)
@@ -121,7 +153,7 @@ def save(results: Any, path: PathName) -> None:
                     "columns": {column: put_column(f"{folder}/{column}", frame[column]) for column in frame},
                 }
         manifest = {"groups": list(results) if grouped else None, "results": entries}
-        put("manifest", np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8))
+        put("manifest", np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8), "gzip")
         file.attrs["mi3net_format"] = FORMAT_VERSION
 
 

@@ -1,10 +1,12 @@
 """The one writer of delimited text."""
 
+import bz2
+import codecs
 import gzip
-import io
+import lzma
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,33 +15,33 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from ..files import PathName, written_whole
+from ..files import PathName, naming_errors, written_whole
 from .reading.escaping import escape
+from .reading.paths import ending
 
 Output = PathName | IO[str]
 
 # Cells that are text in memory at one time.
 _BLOCK_CELLS = 1 << 18
-
-
-def ending(output: Output | None) -> str:
-    """A path's ending in lower case, without ``.gz``; nothing for a stream."""
-    if not isinstance(output, str | os.PathLike):
-        return ""
-    return Path(Path(output).name.lower().removesuffix(".gz")).suffix
+# Each at its fastest level. Without a name or a time in gzip's header, the same table is the same bytes.
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, 0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb", compresslevel=1),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),  # noqa: SIM115
+}
 
 
 @contextmanager
 def opened(output: Output) -> Iterator[IO[str]]:
-    """A UTF-8 stream. A file is written whole or not at all, and compressed if it ends in ``.gz``."""
+    """A UTF-8 stream. A file is written whole or not at all, and compressed as its ending says."""
     if not isinstance(output, str | os.PathLike):
-        yield output
+        with naming_errors(str(getattr(output, "name", "the stream"))):
+            yield output
+            output.flush()
         return
-    with written_whole(output) as partial, partial.open("wb") as file:
-        # Without a name or a time in its header, the same table is the same bytes.
-        binary: Any = gzip.GzipFile("", "wb", 1, file, 0) if Path(output).suffix.lower() == ".gz" else file
-        with io.TextIOWrapper(binary, encoding="utf-8", newline="") as stream:
-            yield stream
+    compress = _COMPRESSORS.get(Path(output).suffix.lower(), nullcontext)
+    with written_whole(output) as file, compress(file) as binary:
+        yield codecs.getwriter("utf-8")(binary)  # type: ignore[misc]
 
 
 def write_table(

@@ -6,8 +6,9 @@ from typing import ClassVar, Generic, TypeVar
 
 from ..data.expression import Dataset, Expression
 from ..data.prepare import prepare
-from ..execution.budget import Estimate, admit
+from ..execution.budget import Estimate, admit, resident_bytes
 from ..execution.runner import Runner
+from ..execution.threads import one_blas_thread
 from ..results.base import Result
 from ..settings import JobSettings
 
@@ -39,6 +40,7 @@ class Job(ABC, Generic[Settings, Found]):
         """The result's own fields. The driver adds those that every result has."""
 
 
+@one_blas_thread()
 def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings) -> Found | Estimate:
     """Run a method on the data or, in a dry run, only estimate it."""
     expression = prepare(
@@ -49,7 +51,7 @@ def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings
         estimate = job.estimate(runner)
         if settings.dry_run:
             return estimate
-        admit(estimate, settings, job.remedy)
+        admit(estimate, settings, job.remedy, held_bytes=resident_bytes(job.expression))
         found = job.run(runner)
     return replace(
         found,

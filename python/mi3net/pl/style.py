@@ -1,5 +1,6 @@
 """What all pictures share: colours, literal text, axes and saving."""
 
+import io
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -142,6 +143,9 @@ def save(drawn: Any, path: PathName, dpi: float = 150) -> None:
     from matplotlib import pyplot
 
     figure = np.ravel(drawn)[0].figure
-    with written_whole(path) as partial, pyplot.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
-        figure.savefig(partial, dpi=dpi, format=Path(path).suffix[1:].lower())
+    picture = io.BytesIO()  # Matplotlib's PDF writer hides a full disk behind an error of its own
+    with pyplot.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
+        figure.savefig(picture, dpi=dpi, format=Path(path).suffix[1:].lower())
     pyplot.close(figure)
+    with written_whole(path) as stream:
+        stream.write(picture.getvalue())

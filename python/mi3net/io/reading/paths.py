@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,8 +21,10 @@ _PART_BYTES = 1 << 26
 TOO_LARGE = "Save it as a sparse h5ad file, which is read in parts."
 
 
-def ending(path: PathName) -> str:
-    """The ending that names the format, in lower case: ``.csv`` for ``DATA.CSV.GZ``."""
+def ending(path: object) -> str:
+    """The ending that names the format, in lower case: ``.csv`` for ``DATA.CSV.GZ``. A stream has none."""
+    if not isinstance(path, str | os.PathLike):
+        return ""
     name = Path(Path(path).name.lower())
     return Path(name.stem).suffix if is_compressed(path) else name.suffix
 
