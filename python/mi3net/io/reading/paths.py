@@ -8,16 +8,17 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ...data.memory import check_memory
 from ...files import PathName
 from ...messages import InputError
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-# A compressed file does not show its size, so the free memory is checked after each part of this many bytes.
-_PART_BYTES = 1 << 26
+# A compressed file does not show its size, so the free memory is checked before each part of this many bytes.
+_PART_BYTES = 1 << 24
 TOO_LARGE = "Save it as a sparse h5ad file, which is read in parts."
 
 
@@ -43,7 +44,7 @@ def existing(path: PathName) -> Path:
 
 
 @contextmanager
-def opened(path: PathName) -> Iterator[IO[bytes]]:
+def opened(path: PathName) -> Iterator[BufferedReader]:
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(existing(path), "rb") as stream:
             yield stream
@@ -53,10 +54,11 @@ def opened(path: PathName) -> Iterator[IO[bytes]]:
 
 def read_bytes(path: PathName) -> bytes:
     parts: list[bytes] = []
+    step = max(_PART_BYTES, existing(path).stat().st_size)
     with opened(path) as stream:
-        while part := stream.read(_PART_BYTES):
-            parts.append(part)
-            check_memory(sum(map(len, parts)), f"Reading on in {str(path)!r}", TOO_LARGE)
+        while stream.peek(1):
+            check_memory(sum(map(len, parts)) + step, f"Reading {str(path)!r}", TOO_LARGE)
+            parts.append(stream.read(step))
     if not parts:
         raise InputError(f"{str(path)!r} is empty.")
     return b"".join(parts)
