@@ -132,6 +132,30 @@ def test_forms_without_signs_give_the_same(tmp_path):
     assert_same(rank_edges(SILENT, known=odd, known_columns=["b", "a"], **OPTIONS), expected)
 
 
+def test_a_symbol_stands_for_all_its_probes():
+    probes = pd.DataFrame({"probe": SILENT.columns + "_at", "symbol": [*SILENT.columns[:-1], "T000"]})
+    net = rank_edges(SILENT.add_suffix("_at"), known=KNOWN, probe_map=probes, collapse="none", **OPTIONS)
+    expected = {(f"{source}_at", f"{target}_at") for source, target in [*pairs(KNOWN), ("R0", "T239")]}
+    assert set(pairs(net.edges[net.edges["known"]])) == expected
+
+
+@pytest.mark.slow
+def test_r_takes_known_edges_and_keeps_them(informed, rscript, tmp_path):
+    SILENT.T.add_prefix("s").to_csv(tmp_path / "data.csv")
+    KNOWN.to_csv(tmp_path / "known.csv", index=False)
+    rscript("""
+        data <- as.matrix(read.csv("data.csv", row.names = 1))
+        rank <- function(known) rankEdges(data, regulators = paste0("R", 0:7), rounds = 12, known = known)
+        edges <- read.csv("known.csv")
+        saveResult(rank(edges), "net.mi3net")
+        stopifnot(sum(as.data.frame(rank(split(edges$target, edges$source)))$known) == 120)
+    """)
+    from_r = mi3net.load(tmp_path / "net.mi3net")
+    np.testing.assert_allclose(from_r.strengths, informed.strengths, atol=1e-4)
+    assert from_r.params["known"] == informed.params["known"]
+    assert from_r.known_fit == pytest.approx(informed.known_fit, abs=1e-3)
+
+
 def test_letter_grades_are_confidences():
     dorothea = KNOWN.rename(columns={"source": "tf", "sign": "mor"}).assign(confidence=list("AAAD") * 30)
     used = pd.DataFrame(rank_edges(SILENT, known=dorothea, **OPTIONS).params["known"]).sort_values("target")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..common_options import Names
 from ..data.edge_table import grades_of
+from ..results.base import Result
 from .results import as_network
 
 # A ranking lists every pair. Only those at this false discovery rate count as its edges.
@@ -17,8 +18,8 @@ def known_table(source: object, columns: Names) -> pd.DataFrame:
     """Directed edges with a ``weight`` above 0 and a ``sign``. Columns with other names of genes are kept."""
     if isinstance(source, Mapping) and {"source", "target"} <= source.keys():
         source = pd.DataFrame(source)
-    elif isinstance(source, Mapping) and all(isinstance(one, list | tuple | set) for one in source.values()):
-        source = [(regulator, target) for regulator, targets in source.items() for target in targets]
+    elif isinstance(source, Mapping) and not any(isinstance(one, Result) for one in source.values()):
+        source = list(pd.Series(source, dtype=object).explode().dropna().items())  # each regulator's targets
     network = as_network(source, columns=columns)
     edges = network.edges
     if {"weight", "sign", "q_value"} <= set(edges):

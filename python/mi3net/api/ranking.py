@@ -33,8 +33,8 @@ def rank_edges(data: object, *, dry_run: DryRun = False, **options: Unpack[Ranki
         An array or data frame of samples by genes, an AnnData, a Bioconductor object, or a path.
     known
         Edges that are known already, with or without signs and confidences: an edge table, a matrix of
-        sources by targets, a GMT file or a result. New targets are found by their likeness to the known ones,
-        as far as cross-validation shows that the known edges fit the data.
+        sources by targets, each regulator's targets, a GMT file or a result. New targets are found by their
+        likeness to the known ones, as far as cross-validation shows that the known edges fit the data.
     known_columns
         Of a table: the columns of the source, the target, and perhaps the weight and the sign, by heading or
         number. Of a matrix: 'rows' and 'columns', the sources' first. If left out, the headings decide.

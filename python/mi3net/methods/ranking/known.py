@@ -28,23 +28,34 @@ def usable_edges(table: pd.DataFrame, expression: Expression) -> pd.DataFrame:
 
     Of several rows for one edge, the largest weight and the majority's sign count.
     """
-    genes = expression.genes
-    regulators, targets = genes[expression.regulators], genes[expression.targets]
     if table.empty:
         raise InputError("known holds no edge. A row with a weight of 0, or a q_value above 0.05, is none.")
-    table = fitted_edges(table, regulators, targets, "known", expression.notes.tell)
+    # Each name that an edge may use, and the position of its gene. A symbol stands for all its probes.
+    genes = expression.genes
+    symbols = pd.Series(genes.get_indexer(list(expression.symbols)), list(expression.symbols.values()))
+    positions = pd.concat([pd.Series(np.arange(len(genes)), genes), symbols])
+    regulators, targets = (
+        positions[positions.isin(some)] for some in (expression.regulators, expression.targets)
+    )
+    table = fitted_edges(
+        table, regulators.index.unique(), targets.index.unique(), "known", expression.notes.tell
+    )
     table = table[["weight", "sign"]].assign(**{end: as_text(table[end]) for end in ("source", "target")})
-    edges = table[table["source"].isin(regulators) & table["target"].isin(targets)]
-    source, target = (expression.identity[genes.get_indexer(edges[end])] for end in ("source", "target"))
-    edges = edges[source != target].groupby(["source", "target"]).agg({"weight": "max", "sign": "sum"})
+
+    edges = table.join(regulators.rename("start"), "source", "inner").join(
+        targets.rename("end"), "target", "inner"
+    )
+    edges = edges[expression.identity[edges["start"]] != expression.identity[edges["end"]]]
+    edges = edges.assign(source=genes[edges["start"]], target=genes[edges["end"]])
+    edges = edges.groupby(["source", "target"]).agg({"weight": "max", "sign": "sum"})
     if edges.empty:
         for end in ("source", "target"):  # This raises an error of its own if the names are of another kind.
             names, samples = table[end].unique(), expression.sample_table.index
-            unmatched_genes(f"the {end}s of known", names, genes, samples, pd.DataFrame(index=genes))
+            unmatched_genes(f"the {end}s of known", names, positions.index, samples, pd.DataFrame())
         raise InputError(
             f"None of the {len(table):,} edges in known leads from a regulator to a target of this run. "
             f"Its sources are {examples(table['source'].unique())}, and the regulators "
-            f"{examples(regulators)}. The regulator must come first."
+            f"{examples(regulators.index)}. The regulator must come first."
         )
     if len(edges) > MOST_KNOWN:
         raise InputError(f"known holds {len(edges):,} edges. Keep at most the {MOST_KNOWN:,} most confident.")
