@@ -129,7 +129,7 @@ def _report_blank(expression: Expression, targets: np.ndarray, regulators: np.nd
 def _report_fit(expression: Expression, fit: dict[str, float]) -> None:
     figures = (
         f"{fit['edges']:,} known edges join a regulator to a target. Held out, they are found again with an "
-        f"AUROC of {fit['auroc']:.2f} ({fit['auroc_without']:.2f} by their own weights alone; chance gives 0.5)"
+        f"AUROC of {fit['auroc']:.2f} ({fit['auroc_without']:.2f} from the data alone; chance gives 0.5)"
     )
     if fit["trust"]:
         expression.notes.tell(f"{figures}, so they get {fit['trust']:.0%} trust.")

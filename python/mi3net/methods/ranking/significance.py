@@ -5,8 +5,10 @@ so choosing the edges by their weight, on the same data, does not bias it.
 """
 
 import numpy as np
+import pandas as pd
 
 from ...data.expression import Expression
+from ...estimators.discoveries import false_discovery_rates
 from .association import p_values
 from .evidence import Plan
 
@@ -49,18 +51,15 @@ def _rows_of(regulators: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 
 def q_values(regulators: np.ndarray, p: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's q-values, targets by regulators, from the p-values of a few pairs.
+    """Targets by regulators: the false discovery rates among all allowed pairs, from the p-values of a few.
 
     Row t of ``p`` belongs to target t and the regulators in row t of ``regulators``. A pair that stands
-    twice counts with its smaller p-value. The i-th smallest of them has q = min over j >= i of p_j N / j,
-    where N is the number of all allowed pairs.
+    twice counts with its smaller p-value.
     """
-    pairs = (np.arange(len(p))[:, None] * allowed.shape[1] + regulators)[p < 1]
-    p = p[p < 1]
-    order = np.argsort(p, kind="stable")
-    order = order[np.sort(np.unique(pairs[order], return_index=True)[1])]
-    rates = p[order] * np.count_nonzero(allowed) / np.arange(1, len(order) + 1)
+    pairs = np.arange(len(p))[:, None] * allowed.shape[1] + regulators
+    smallest = pd.Series(p[p < 1]).groupby(pairs[p < 1]).min()
+    rates = false_discovery_rates(smallest.to_numpy(), int(allowed.sum()))
     q = np.ones(allowed.shape, dtype=np.float32)
     # No q-value is 0, so that its logarithm can be plotted.
-    q.flat[pairs[order]] = np.clip(np.minimum.accumulate(rates[::-1])[::-1], np.finfo(q.dtype).tiny, 1)
+    q.flat[smallest.index.to_numpy()] = np.maximum(rates, np.finfo(q.dtype).tiny)
     return q
