@@ -81,7 +81,7 @@ def test_a_few_shared_cells_are_not_enough():
     data.loc[:3, ["g0", "g1"]] = 1
     data.loc[100:140, ["g2", "g3"]] = 1
     assert stats.pearsonr(data["g0"], data["g1"]).pvalue < 1e-20
-    net = rank_edges(data, rounds=12)
+    net = rank_edges(data, rounds=12, drop_broken=False, merge_replicates=False)
     assert significant(net) == {("g2", "g3"), ("g3", "g2")}
     assert edge(net, "g0", "g1")["q_value"] > 0.5
 
