@@ -179,7 +179,7 @@ def test_edges_between_numbered_genes_are_no_matrix(tmp_path):
     assert as_network(tmp_path / "entrez.txt").edges.iloc[0, :3].tolist() == ["7157", "100", 0.1]
 
 
-@pytest.mark.parametrize("compression", ["", ".gz"])
+@pytest.mark.parametrize("compression", ["", ".gz", ".bz2", ".xz"])
 @pytest.mark.parametrize(
     "kind", ["tsv", "csv", "sif", "graphml", "decoupler", "pyscenic", "beeline", "dream"]
 )
