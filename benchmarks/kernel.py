@@ -142,9 +142,6 @@ def grid() -> None:
         times_exact_at_the_float32_limit=at_limit / seconds,
         times_5000_cells=seconds / tenth,
     )
-    data, names = noise(12, 32, 50_000)
-    seconds, exact = (seconds_of(data, 1, top=1, estimator=name, **names) for name in ("grid", "exact"))
-    report("grid, 12 by 32, 50,000 cells", seconds=seconds, exact_seconds=exact, times_exact=exact / seconds)
 
 
 def grid_accuracy() -> None:

@@ -20,8 +20,6 @@ class Estimator(ABC):
 
     rows: np.ndarray  # genes by samples, in the estimator's own form
 
-    # Time grows as this power of the number of samples.
-    sample_power: ClassVar[int] = 1
     # Each row of ``crossed`` takes as long to prepare as this many of its columns take to compute.
     row_overhead: ClassVar[int] = 0
     # Whether ``flops`` holds on any processor, because the work is a matrix product. If not, it is timed.

@@ -58,7 +58,6 @@ class Kernel(Estimator):
     bandwidth: Bandwidth
     rough: bool = False
 
-    sample_power = 2
     row_overhead = 30
     follows_product_rate = True
 
