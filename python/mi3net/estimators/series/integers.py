@@ -83,7 +83,7 @@ def _multiply(
             for row in range(ROWS):
                 for column in range(np.uint32(COLUMNS)):
                     block[row, column] = left_units[down * ROWS + row] * right_units[first_column + column]
-            multiply_block(left, down, columns, 0, width, block)
+            multiply_block(left, down, columns, 0, width, block)  # type: ignore[call-arg]
             for row in range(min(ROWS, len(out) - down * ROWS)):
                 for column in range(width):
                     out[down * ROWS + row, first_column + column] = block[row, column]
