@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from kernel import noise, share_of_limit
 from measure import DATA, report, timed, timed_command
-from public_data import PUBLIC
+from public_data import compendium, dream5
 from scipy import sparse
 
 import mi3net
@@ -102,8 +102,7 @@ def precision() -> None:
 
     Only the edges that DREAM's gold standard lists count. Elsewhere, all of a target with a known edge do.
     """
-    for name in ("dream5-1", "precise"):
-        problem = PUBLIC[name]()
+    for name, problem in (("DREAM5 1", dream5(1)), ("PRECISE", compendium("precise"))):
         gold = problem.truth.set_index(["source", "target"])
         targets = problem.expression.columns.intersection(problem.truth["target"])
         for score in ("mi3", "bn", "mi2"):

@@ -111,7 +111,7 @@ def test_scores_are_those_of_the_search():
 
 
 @pytest.mark.parametrize("in_integers", [False, True])
-@pytest.mark.parametrize("n_samples", [11, 301, 8000])
+@pytest.mark.parametrize("n_samples", [11, 301, 3000])
 def test_the_scans_bounds_hold_with_room_to_spare(n_samples, in_integers, monkeypatch):
     rng = np.random.default_rng(n_samples)
     values = shaped_genes(n_samples, rng)
@@ -137,9 +137,10 @@ def test_integer_products_stay_within_their_bound():
     left, right = rng.standard_t(2, (13, 77)).astype(np.float32), rng.normal(size=(70, 77)).astype(np.float32)
     left[0], left[1], right[0] = 0, -np.eye(77)[5], -np.eye(77)[5]
     found = np.empty((13, 70), dtype=np.float32)
-    integers.multiply(integers.Rounded.left(left), integers.Rounded.right(right), found)
+    error = integers.multiply(integers.Rounded.left(left), integers.Rounded.right(right), found)
     lengths = np.outer(np.linalg.norm(left, axis=1), np.linalg.norm(right, axis=1))
-    assert (np.abs(found - left @ right.T) <= integers.relative_error(77) * lengths).all()
+    assert (np.abs(found - left @ right.T) <= error * lengths).all()
+    assert error < 77**0.5 / 32767
 
 
 def test_a_flood_of_ties_is_settled_by_name(monkeypatch):

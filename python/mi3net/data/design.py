@@ -48,17 +48,17 @@ class Design:
         return cls(same, none, none, same, np.arange(n_samples), same, same)
 
     @cached_property
-    def _projection(self) -> Projection:
+    def projection(self) -> Projection:
         return Projection.of(self.groups, self.depth, self.additive)
 
     @property
     def rank(self) -> int:
         """The degrees of freedom that ``remove`` takes, besides the mean."""
-        return self._projection.size - 1
+        return self.projection.size - 1
 
     def remove(self, rows: np.ndarray) -> np.ndarray:
         """Rows of genes by samples, less their mean and all else that the design explains."""
-        return self._projection.remove(rows)
+        return self.projection.remove(rows)
 
     def subsample(self, samples: np.ndarray) -> "Design":
         """The design of some samples, given by their ascending positions."""

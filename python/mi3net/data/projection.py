@@ -5,6 +5,7 @@ fitted alone. Only the few effects that all groups share need columns as long as
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -52,6 +53,13 @@ class Projection:
     def size(self) -> int:
         """The number of columns."""
         return sum(basis.shape[1] for _, basis in self.blocks) + self.shared.shape[1]
+
+    @cached_property
+    def stretches(self) -> tuple[np.ndarray, np.ndarray]:
+        """For compiled loops: each column's start and stop in ``order``, and its entries there, joined."""
+        parts = [*self.blocks, (slice(0, len(self.order)), self.shared[self.order])]
+        ends = [(span.start, span.stop) for span, basis in parts for _ in basis.T]
+        return np.array(ends), np.concatenate([basis.T.ravel() for _, basis in parts])
 
     def remove(self, rows: np.ndarray) -> np.ndarray:
         """The residuals X - X Q Q' of rows X, for all columns Q, as a new array of the rows' type."""

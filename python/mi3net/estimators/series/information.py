@@ -19,11 +19,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...data.design import Design
 from .. import formulas
 from ..jit import jit_inline
 from ..transforms import Transform
 from .algebra import among, covariances, directions
-from .terms import LEVEL, SPREAD, Nuisance, Pool, Terms, by_role, variances
+from .terms import LEVEL, SPREAD, Pool, Terms, by_role, variances
 
 # The chi-squared that a step must gain to pay for itself. The product of one pair in 120 does so by chance.
 CHARGE = 7.0
@@ -144,12 +145,12 @@ class Measured(NamedTuple):
 
 
 def measure(
-    values: np.ndarray, models: np.ndarray, transform: Transform, nuisance: Nuisance | None = None
+    values: np.ndarray, models: np.ndarray, transform: Transform, design: Design | None = None
 ) -> Measured:
     """Measure each row of ``models``, which holds the rows in ``values`` of T, a and b."""
     regulator_values, target_values, (t, a, b) = by_role(values, models)
-    targets = Terms.of(target_values, (*TARGET_TERMS, 1), transform, nuisance)
-    pool = Pool(Terms.of(regulator_values, REGULATOR_TERMS, transform, nuisance), targets, len(models))
+    targets = Terms.of(target_values, (*TARGET_TERMS, 1), transform, design)
+    pool = Pool(Terms.of(regulator_values, REGULATOR_TERMS, transform, design), targets, len(models))
     responses = [pool.target(t, name) for name in TARGET_TERMS]
     table = covariances(pool.rows, np.vstack([term_index(pool, a, b), *responses]))
     with_target, cost = table[:N_TERMS, N_TERMS:] / target_scales(targets)[t].T, charge(targets.freedom)

@@ -29,7 +29,7 @@ from .information import (
     target_scales,
     term_index,
 )
-from .integers import Rounded, multiply, relative_error
+from .integers import Rounded, multiply
 from .terms import N_PRODUCTS, Pool, Terms, variances
 
 # Pairs and targets in one matrix product. Its result then stays in the processor's cache.
@@ -37,9 +37,9 @@ _PAIRS, TARGETS = 256, 256
 # With many samples, fewer pairs are taken, to hold their products within this many values.
 _PRODUCT_VALUES = 1 << 24
 # Integers are worth compiling for this many models times samples. Above this many samples they are too rough.
-_INTEGERS_FROM, _MOST_INTEGER_SAMPLES = 1 << 27, 8192
-# Float32 rounding moves an R^2 by far less than this, times the root of R^2 and of the target's variance.
-TOLERANCE = np.float32(1e-4)
+_INTEGERS_FROM, _MOST_INTEGER_SAMPLES = 1 << 27, 3072
+# Float32 rounding moves a covariance by less than this share of its two standard deviations multiplied.
+_FLOAT32_ERROR = 1e-6
 # A target has nothing to explain if ties and the nuisance leave it less than this variance.
 _CONSTANT = 1e-10
 
@@ -111,29 +111,30 @@ def scan(
         index = term_index(pool, *some.T)
         table = covariances(pool.rows, index)
         steps = pair_steps(table)
-        errors = (_magnification(table, steps) * relative_error(n_samples) * in_integers).astype(np.float32)
+        of_all, of_products = (_magnification(table, steps, first) for first in (0, N_TERMS - N_PRODUCTS))
         steps = steps.transpose(2, 0, 1).astype(np.float32, order="C")
         products = pool.rows[index[-N_PRODUCTS, 0] : index[-1, -1] + 1]
         rounded = Rounded.left(products) if in_integers else None
         for number, (targets, (with_target, alone)) in enumerate(zip(all_targets, singles, strict=True)):
             out = room[: 6 * len(some) * len(targets.sizes)].reshape(6, len(some), -1)
             # All three products meet the level, and the first meets the spread.
+            error = 0.0
             for response, part in enumerate([out[:3].reshape(len(products), -1), out[3]]):
                 if rounded is None:
                     np.matmul(products[: len(part)], targets.rows[response], out=part)
                 else:
-                    multiply(rounded, targets.rounded[response], part)
+                    error = max(error, multiply(rounded, targets.rounded[response], part))
+            errors = np.array([of_all * _FLOAT32_ERROR, of_products * error], dtype=np.float32)
             known = (steps, errors, some, with_target, alone, out[:4], targets.sizes, cost)
             for place, merit in enumerate(merits):
                 _merits(*known, int(merit), out[4], out[5])
                 yield Bounds(start, number, place, out[4], out[5])
 
 
-def _magnification(table: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """How far a pair's three product steps can move if each product's correlation is wrong by 1."""
-    last = slice(N_TERMS - N_PRODUCTS, N_TERMS)
-    spreads = np.sqrt(np.einsum("ttp->tp", table[last, last]))
-    return (spreads * np.sqrt(np.square(steps[last, last]).sum(axis=0))).sum(axis=0)
+def _magnification(table: np.ndarray, steps: np.ndarray, first: int) -> np.ndarray:
+    """How far each pair's steps move, as a vector, if its terms from ``first`` on all have an error of 1."""
+    spreads = np.sqrt(np.einsum("ttp->tp", table)[first:])
+    return np.linalg.norm(np.einsum("stp,tp->sp", np.abs(steps[first:N_TERMS, first:]), spreads), axis=0)
 
 
 @jit_fast
@@ -176,12 +177,13 @@ def _merits(
                 gain, left = both - curves, one - both
             merits[pair, t] = gain / left
 
-            # An error e in the products' steps changes what they explain, g, by at most 2 e (sqrt(g) + e).
-            # That is under 2 e sqrt(reach), and it counts twice in MI3. The two kinds of error are added as
-            # x + y <= sqrt(2 x^2 + 2 y^2), which takes one root only.
+            # An error e in some steps changes what they explain, g, by at most 2 e (sqrt(g) + e), and that
+            # counts twice in MI3. Float32 blurs all steps, by an e far below sqrt(g), and the two single fits
+            # too. Integers blur only the products', for which sqrt(g) + e is under the root of ``reach``.
             largest = max(everything, of_spread[2])
             explained = max(everything - curves, product, of_spread[2] - of_spread[1], of_spread[4])
-            reach = np.float32(1.1) * explained + np.float32(11) * (errors[pair] * sizes[t]) ** 2
+            floats, integers = errors[0, pair] * sizes[t], errors[1, pair] * sizes[t]
+            reach = np.float32(1.1) * explained + np.float32(11) * integers**2
             reach = reach if reach >= least_share * (one - largest) else zero
-            error = sizes[t] * np.sqrt(TOLERANCE**2 * largest + np.float32(32) * errors[pair] ** 2 * reach)
+            error = np.float32(8) * floats * np.sqrt(largest) + np.float32(4) * integers * np.sqrt(reach)
             slack[pair, t] = (one + gain / left) * error / (one - largest)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
+from ...data.design import Design
 from ..jit import jit_fast
 from ..polynomials import DISTANCE, NORMAL, rank_functions
 from ..transforms import EXTREME_FROM, EXTREME_TO, Transform
@@ -19,30 +19,26 @@ SPREAD = DISTANCE  # how far it is from its median, which shows effects on a tar
 N_PRODUCTS = 3
 
 
-class Nuisance(Protocol):
-    """What the samples share that is not regulation, such as batch, depth and cell type."""
-
-    @property
-    def rank(self) -> int: ...
-
-    def remove(self, rows: np.ndarray) -> np.ndarray: ...
-
-
 @dataclass(frozen=True)
 class Terms:
-    """Some terms of some genes, with mean 0 and the nuisance projected out."""
+    """Some terms of some genes, with mean 0 and the design projected out.
+
+    The samples are sorted by the design's groups, which makes that quick and changes no fit.
+    """
 
     names: tuple[int, ...]
     rows: np.ndarray  # genes by terms by samples
-    # Genes by terms: the variance that ties leave, out of 1, before the nuisance was removed.
+    # Genes by terms: the variance that ties leave, out of 1, before the design was removed.
     untied: np.ndarray
-    nuisance: Nuisance | None
+    design: Design | None
 
     @classmethod
     def of(
-        cls, values: np.ndarray, names: Sequence[int], transform: Transform, nuisance: Nuisance | None
+        cls, values: np.ndarray, names: Sequence[int], transform: Transform, design: Design | None
     ) -> "Terms":
         """``values`` is genes by samples. The first of ``names`` is ``LEVEL`` or ``NORMAL``."""
+        design = design if design is not None and design.rank else None
+        values = values if design is None else np.take(values, design.projection.order, axis=1)
         values = np.ascontiguousarray(values, dtype=float)
         stand_ins = {LEVEL: 1 if transform == "rank" else NORMAL, VALUES: NORMAL}
         rows = rank_functions(values, [stand_ins.get(name, name) for name in names])
@@ -56,15 +52,14 @@ class Terms:
                 # In a gene that is mostly zero, the spread only repeats the level, and must not outweigh it.
                 rows[:, place] *= np.sqrt(untied[:, :1])
                 untied[:, place] *= untied[:, 0]
-        if nuisance is None or not nuisance.rank:
-            return cls(tuple(names), rows, untied, None)
-        rows = nuisance.remove(rows.reshape(-1, values.shape[1])).reshape(rows.shape)
-        return cls(tuple(names), rows, untied, nuisance)
+        if design is not None:
+            _project_out(*design.projection.stretches, rows.reshape(-1, values.shape[1]))
+        return cls(tuple(names), rows, untied, design)
 
     @property
     def freedom(self) -> int:
-        """The samples' degrees of freedom, once the mean and the nuisance are fitted."""
-        return self.rows.shape[2] - 1 - (0 if self.nuisance is None else self.nuisance.rank)
+        """The samples' degrees of freedom, once the mean and the design are fitted."""
+        return self.rows.shape[2] - 1 - (0 if self.design is None else self.design.rank)
 
 
 def by_role(values: np.ndarray, models: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -88,7 +83,7 @@ class Pool:
         n_samples = regulators.rows.shape[2]
         parts = [terms.rows.reshape(-1, n_samples) for terms in (regulators, targets) if terms is not None]
         self._names, self._target_names = regulators.names, () if targets is None else targets.names
-        self._nuisance = regulators.nuisance
+        self._design = regulators.design
         self._first_target, self._first_product = len(parts[0]), sum(map(len, parts))
         self.rows: np.ndarray = np.empty((self._first_product + N_PRODUCTS * most_pairs, n_samples), dtype)
         np.concatenate(parts, out=self.rows[: self._first_product])
@@ -103,15 +98,15 @@ class Pool:
     def products(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Write the products of these pairs over any earlier ones, and give their rows: products by pairs.
 
-        Their factors are already free of the nuisance. Otherwise a marker of one cell type would seem to
+        Their factors are already free of the design. Otherwise a marker of one cell type would seem to
         interact with every regulator that acts in that type alone.
         """
         products = self.rows[self._first_product :][: N_PRODUCTS * len(a)]
         left = np.concatenate([self.regulator(a, degree) for degree in (1, 2, 1)])
         right = np.concatenate([self.regulator(b, degree) for degree in (1, 1, 2)])
         _centred_products(self.rows, left, right, products)
-        if self._nuisance is not None:
-            products[:] = self._nuisance.remove(products)
+        if self._design is not None:
+            _project_out(*self._design.projection.stretches, products)
         return self._first_product + np.arange(len(products)).reshape(N_PRODUCTS, -1)
 
 
@@ -147,6 +142,20 @@ def _from_values(
             squares += term[sample] ** 2
         for sample in range(n_samples):
             term[sample] *= np.sqrt(untied[gene] * n_samples / squares)
+
+
+@jit_fast
+def _project_out(ends: np.ndarray, entries: np.ndarray, rows: np.ndarray) -> None:
+    """``Design.remove`` in place, for the millions of products that a search forms."""
+    for row in range(len(rows)):
+        done = 0
+        for start, stop in ends:
+            part, column, overlap = rows[row, start:stop], entries[done : done + stop - start], 0.0
+            for sample in range(len(part)):
+                overlap += part[sample] * column[sample]
+            for sample in range(len(part)):
+                part[sample] -= overlap * column[sample]
+            done += stop - start
 
 
 @jit_fast

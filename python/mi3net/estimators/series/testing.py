@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
+from ...data.design import Design
 from ..jit import jit_fast
 from ..polynomials import NORMAL
 from .algebra import among, covariances, directions
-from .terms import SPREAD, VALUES, Nuisance, Pool, Terms, by_role
+from .terms import SPREAD, VALUES, Pool, Terms, by_role
 
 # The terms that stand for a regulator's own effect when something is tested beyond it. They are more than the
 # search uses, since what they missed of a sharp curve would be put down to a correlated partner.
@@ -49,10 +50,10 @@ class _Test(NamedTuple):
 class Fits:
     """Some models, ready to be tested. ``models`` holds the rows in ``values`` of T, a and b."""
 
-    def __init__(self, values: np.ndarray, models: np.ndarray, nuisance: Nuisance | None) -> None:
+    def __init__(self, values: np.ndarray, models: np.ndarray, design: Design | None) -> None:
         regulator_values, values, (targets, a, b) = by_role(values, models)
-        terms = Terms.of(values, (NORMAL, SPREAD, VALUES), "normal", nuisance)
-        pool = Pool(Terms.of(regulator_values, _CURVE, "normal", nuisance), terms, len(models))
+        terms = Terms.of(values, (NORMAL, SPREAD, VALUES), "normal", design)
+        pool = Pool(Terms.of(regulator_values, _CURVE, "normal", design), terms, len(models))
         rows = [pool.regulator(genes, name) for genes in (a, b) for name in _CURVE]
         rows += [*pool.products(a, b), *(pool.target(targets, name) for name in terms.names)]
         self._freedom, self._pool = terms.freedom, pool.rows
