@@ -1,11 +1,12 @@
-"""compare_edges: its error rates, its power and its speed.
+"""compare_edges: its error rates, its power and its speed. Also what the default regulons are worth.
 
-python benchmarks/comparison.py [simulated] [halves] [speed] [--draws N]
+python benchmarks/comparison.py [simulated] [halves] [uneven] [activities] [speed] [--draws N]
 """
 
 import argparse
 import logging
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ import mi3net
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from reference.conditions import REWIRED, UNCHANGED, Study
 
-KANG = DATA / "kang"
+KANG, FACTORS = DATA / "kang", mi3net.datasets.transcription_factors()
 
 
 def fisher_z(study: Study) -> set[tuple[str, str]]:
@@ -56,16 +57,54 @@ def simulated(draws: int) -> None:
 
 def halves(draws: int) -> None:
     """All transcription factors against all genes, in random halves of each condition in turn."""
-    adata = mi3net.read(KANG, sample_table=KANG / "cells.tsv")
-    smallest = []
+    _split_kang("halves", draws, min_detected=None)
+
+
+def uneven(draws: int) -> None:
+    """The same where the halves differ otherwise. Only genes seen in a tenth of cells, which is stricter."""
+    for difference in ("halves", "depth", "level", "composition"):
+        _split_kang(difference, draws, min_detected=0.1)
+
+
+def _split_kang(difference: str, draws: int, min_detected: float | None) -> None:
+    adata, smallest = mi3net.read(KANG, sample_table=KANG / "cells.tsv"), []
     for draw in range(draws):
+        random = np.random.default_rng(1000 + draw)
         cells = adata[adata.obs["condition"] == ("ctrl", "stim")[draw % 2]].copy()
-        cells.obs["half"] = np.random.default_rng(1000 + draw).permutation(len(cells)) % 2
-        changes = mi3net.compare_edges(
-            cells, condition="half", regulators=mi3net.datasets.transcription_factors()
+        is_second = random.permutation(len(cells)) % 2 == 1
+        if difference == "composition":  # about 45% monocytes against 10%
+            is_second = random.random(len(cells)) < np.where(
+                cells.obs["cell_type"].str.contains("Mono"), 0.8, 0.37
+            )
+        # The second half keeps this share of each gene's molecules.
+        kept = {"depth": 0.35, "level": np.where(random.random(cells.n_vars) < 0.3, 0.25, 1)}.get(
+            difference, 1
         )
+        cells.X = random.binomial(cells.X.toarray().astype(int), np.where(is_second[:, None], kept, 1))
+        cells.obs["half"] = is_second
+        changes = mi3net.compare_edges(cells, condition="half", regulators=FACTORS, min_detected=min_detected)
         smallest.append(changes.edges["q_value"].min())
-    report("Halves of kang", draws_with_no_edge=np.mean(np.array(smallest) >= 0.05), smallest_q=min(smallest))
+    report(
+        f"kang, {difference}",
+        draws_with_no_edge=np.mean(np.array(smallest) >= 0.05),
+        smallest_q=min(smallest),
+    )
+
+
+def activities(_draws: int) -> None:
+    """How well decoupler's activities, from the default regulons, tell the stimulated cells from the others."""
+    import decoupler
+    import scanpy
+
+    adata = mi3net.read(KANG, sample_table=KANG / "cells.tsv")
+    regulons = mi3net.rank_edges(adata, regulators=FACTORS).regulons()
+    scanpy.pp.normalize_total(adata)
+    scanpy.pp.log1p(adata)
+    decoupler.mt.ulm(adata, regulons)
+    scores, is_stimulated = adata.obsm["score_ulm"][["STAT1", "IRF7"]], adata.obs["condition"] == "stim"
+    wins = stats.mannwhitneyu(scores[is_stimulated], scores[~is_stimulated]).statistic
+    areas = wins / is_stimulated.sum() / (~is_stimulated).sum()
+    report("kang's regulons", edges=len(regulons), AUROC_of_STAT1=areas[0], AUROC_of_IRF7=areas[1])
 
 
 def speed(_draws: int) -> None:
@@ -89,11 +128,12 @@ def speed(_draws: int) -> None:
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (simulated, halves, speed)}
+    cases = {case.__name__: case for case in (simulated, halves, uneven, activities, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(cases))
     parser.add_argument("--draws", type=int, default=20)
     arguments = parser.parse_args()
     logging.getLogger("mi3net").setLevel(logging.ERROR)
+    warnings.simplefilter("ignore", mi3net.Mi3netWarning)
     for case in arguments.cases:
         cases[case](arguments.draws)

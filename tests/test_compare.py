@@ -55,8 +55,13 @@ def test_the_table_holds_correlations_and_their_q_values(rewired, changes):
     edges, data = changes.edges, rewired.adata.to_df()
     assert len(edges) == 20 * 319 and edges.p_value.is_monotonic_increasing
     for column, rows in (("effect_1", data[:120]), ("effect_2", data[120:])):
-        expected = rows.corr().stack()[list(zip(edges.source, edges.target, strict=True))]
-        np.testing.assert_allclose(edges[column], expected, atol=1e-6)
+        expected = stats.zscore(rows).clip(-3.5, 3.5)
+        expected = (
+            pd.DataFrame(expected, columns=data.columns)
+            .corr()
+            .stack()[list(zip(edges.source, edges.target, strict=True))]
+        )
+        np.testing.assert_allclose(edges[column], expected, atol=1e-5)
     np.testing.assert_array_equal(edges.difference, edges.effect_2 - edges.effect_1)
     np.testing.assert_allclose(edges.q_value, stats.false_discovery_control(edges.p_value))
     assert (changes.conditions, changes.sizes) == (["control", "treated"], [120, 80])
@@ -69,14 +74,15 @@ def test_in_gaussian_noise_the_p_values_are_near_fishers_and_seldom_small():
     assert 0.035 < (edges.p_value < 0.05).mean() < 0.055
 
 
-def test_slopes_given_other_regulators_are_those_of_least_squares():
+def test_slopes_given_other_regulators_are_those_of_least_squares(monkeypatch):
+    monkeypatch.setattr("mi3net.methods.compare.condition.LARGEST_SCORE", 100)
     random = np.random.default_rng(0)
     x = random.normal(size=(4, 200)) + random.normal(size=200)
     y = x[:1] + x[1:2] * (np.arange(200) >= 100) + random.normal(size=200)
     sides = []
     for condition in split(Design.plain(200), np.arange(200) >= 100, ["a", "b"]):
         target, regulators = condition.profiles(y), condition.profiles(x)
-        plain = change.Effects(target.rows @ regulators.rows.T, 98, np.zeros((1, 4)), 0, 1)
+        plain = change.Effects(target.rows @ regulators.rows.T, 98, np.zeros((1, 4)))
         sides.append(explanations.Side(target, regulators, plain))
 
     def fit(rows, regulator):

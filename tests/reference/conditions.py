@@ -37,6 +37,7 @@ def study(
     correlation=0.0,
     counts=None,
     curved=False,
+    heavy=False,
     donors=0,
     types=None,
 ):
@@ -52,7 +53,7 @@ def study(
     amounts = affected * rng.choice([-1, 1], n_genes) * rng.uniform(0.5, 1.5, n_genes)
     obs, options = {"arm": np.where(second, "treated", "control")}, {}
 
-    own = rng.normal(size=(n_samples, n_genes))
+    own = rng.standard_t(3, (n_samples, n_genes)) / 3**0.5 if heavy else rng.normal(size=(n_samples, n_genes))
     # Regulators go together in fours.
     shared = rng.normal(size=(n_samples, N_REGULATORS // 4)).repeat(4, axis=1)
     own[:, :N_REGULATORS] = np.sqrt(1 - correlation) * own[:, :N_REGULATORS] + np.sqrt(correlation) * shared
@@ -98,6 +99,7 @@ UNCHANGED = {
     "level, saturating edges": partial(study, change="level", curved=True),
     "spread": partial(study, change="spread"),
     "scale": partial(study, change="scale"),
+    "spread, heavy tails": partial(study, change="spread", heavy=True),
     "composition": partial(study, types=(0.2, 0.8)),
     "12 samples against 12": partial(study, sizes=(12, 12)),
     "20 samples against 1,000": partial(study, sizes=(20, 1000), change="spread"),
@@ -113,6 +115,7 @@ REWIRED = {
     "slope from 0 to 0.7": partial(study, slope=0.7),
     "the same, regulators correlated at 0.6": partial(study, slope=0.7, correlation=0.6),
     "the same, levels changed too": partial(study, slope=0.7, change="level"),
+    "the same, heavy tails": partial(study, slope=0.7, heavy=True),
     "the same, bulk counts": partial(study, slope=0.7, counts=200),
     "the same, 8 donors a group": partial(study, slope=0.7, donors=8),
     "slope from 0 to 2.5, 30 samples a group": partial(study, slope=2.5, sizes=(30, 30)),

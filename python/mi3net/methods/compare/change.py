@@ -15,6 +15,8 @@ from .condition import Condition, Profiles
 
 # Correlations are kept this far from 1 and -1, where their variance would vanish.
 LARGEST_CORRELATION = 1 - 1e-9
+# An edge is clear at this many standard errors, which chance seldom gives.
+_CLEAR = 4
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class Effects:
     freedom: int
     # From correlations that rest on few samples, as those of rarely detected genes do.
     sparse_variance: np.ndarray
-    # From donors that disagree, and the degrees of freedom with which that is known.
-    donor_variance: np.ndarray | float
-    donor_freedom: float
+    # From donors that disagree, and how unsure that is: its square over its degrees of freedom.
+    donor_variance: np.ndarray | float = 0
+    donor_doubt: np.ndarray | float = 0
 
     @property
     def inflation(self) -> np.ndarray:
@@ -54,7 +56,7 @@ def effects(condition: Condition, targets: Profiles, regulators: Profiles) -> Ef
     )
     sparse = np.maximum(np.maximum(observed, (y_sums / sizes) @ x_sums.T - 1 / n_samples), 0)
     if not condition.donors:
-        return Effects(r, freedom, sparse, 0, 1)
+        return Effects(r, freedom, sparse)
 
     # A donor moves the correlation by the sum of x y - r (x^2 + y^2) / 2 over its samples.
     between = np.zeros_like(r)
@@ -65,9 +67,20 @@ def effects(condition: Condition, targets: Profiles, regulators: Profiles) -> Ef
     shares = np.array([condition.weights[own].sum() for own in condition.donors]) / n_samples
     donor_freedom = max(1 / (shares @ shares) - 1, 0.1)
     between *= 1 + 1 / donor_freedom
-    return Effects(
-        r, freedom, sparse, np.maximum(between - (1 - r**2) ** 2 / freedom - sparse, 0), donor_freedom
-    )
+    excess = np.maximum(between - (1 - r**2) ** 2 / freedom - sparse, 0)
+    # Satterthwaite's doubt would be between^2 / freedom: no power with few donors, however well they agree.
+    # Counting only the excess, excess^2 / freedom, trusts a chance agreement too far. This lies between.
+    doubt = excess * between / donor_freedom
+    return Effects(r, freedom, sparse, np.maximum(excess, condition.disagreement * r**2), doubt)
+
+
+def disagreement(found: Effects) -> float:
+    """The variance from donors, relative to r^2, pooled over the clear edges among these.
+
+    A few donors can agree on one edge by chance, but not on all. So no edge is given less than this.
+    """
+    is_clear = found.correlation**2 * found.freedom > _CLEAR**2 * found.inflation
+    return np.sum(found.donor_variance * is_clear) / max(np.sum(found.correlation[is_clear] ** 2), 1e-9)
 
 
 def factor_range(first: Profiles, second: Profiles, is_regulator: np.ndarray | bool) -> np.ndarray:
@@ -80,14 +93,14 @@ def factor_range(first: Profiles, second: Profiles, is_regulator: np.ndarray | b
     - d / s if it is detected more or less often, through its level or the sequencing depth,
     - g / s if its true variance grows g times and its targets follow, which takes a regulator.
 
-    Without counting noise, g is s^2. In counts, the true variance is only a share of what we see, and we take
-    the gene's response for that share. So the part e of s^2 that detection does not account for stands for a
-    larger change, of 1 + (e - 1) / response, in the true variance.
+    Without counting noise, g is s^2. In counts, the true variance is only a share of what we see: about the
+    square of the gene's response, if its log rate varies by a half. So the part e of s^2 that detection does
+    not account for stands for a larger change, of 1 + (e - 1) / share, in the true variance.
     """
     spread, response = second.spread / first.spread, second.response / first.response
     detection = np.clip(spread**2, np.minimum(response, 1), np.maximum(response, 1))
     rest = spread**2 / detection
-    rise, fall = np.maximum(rest - 1, 0) / first.response, np.maximum(1 / rest - 1, 0) / second.response
+    rise, fall = np.maximum(rest - 1, 0) / first.response**2, np.maximum(1 / rest - 1, 0) / second.response**2
     follows = detection * (1 + rise) / (1 + fall) / spread
     factors = np.array([1 / spread, response / spread, np.where(is_regulator, follows, 1)])
     # The log of a ratio of spreads has this standard error. Within two of them, the gene has not changed.
@@ -118,5 +131,5 @@ def _statistic(first: Effects, second: Effects, factor: np.ndarray) -> tuple[np.
     variance = gaussian + sum(weight * (side.sparse_variance + side.donor_variance) for side, weight in sides)
     # Satterthwaite's rule: the more the donors disagree, the more it is their number that counts.
     doubt = gaussian**2 * (1 / first.freedom + 1 / second.freedom)
-    doubt += sum((weight * side.donor_variance) ** 2 / side.donor_freedom for side, weight in sides)
+    doubt += sum(weight**2 * side.donor_doubt for side, weight in sides)
     return (b - a) / np.sqrt(variance), variance**2 / doubt

@@ -1,7 +1,8 @@
 """The genes of one condition, made ready for matrix products.
 
 A gene's *profile* is what the design leaves of its values, with each sample weighted so that both conditions
-have the same mix of cell types, and scaled to length 1. The product of two profiles is their correlation.
+have the same mix of cell types, with outliers capped, and scaled to length 1. The product of two profiles is
+their correlation.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from .options import FEWEST_SAMPLES
 # More donors than this are pooled into so many sets. The sets are as independent as the donors are, and
 # enough to estimate a variance, while the work grows with their number.
 _MOST_DONORS = 32
+# Residuals are capped at this many standard deviations. That touches one Gaussian value in 2,000, and keeps
+# the outliers of a heavy-tailed gene from carrying its correlations.
+LARGEST_SCORE = 3.5
 # Residuals this small beside a gene's values are rounding error.
 _NEGLIGIBLE = 1e-7
 
@@ -43,6 +47,8 @@ class Condition:
     weights: np.ndarray
     # For each donor, the positions of its samples among these. Empty if all samples are independent.
     donors: list[np.ndarray]
+    # How much an edge's strength usually varies with the donors, as ``change.disagreement`` measures it.
+    disagreement: float = 0
 
     @cached_property
     def freedom(self) -> int:
@@ -59,12 +65,16 @@ class Condition:
         rows = self.residuals(values)
         lengths = np.linalg.norm(rows, axis=1)
         lengths[lengths < _NEGLIGIBLE * np.linalg.norm(values, axis=1)] = 0
-        rows /= np.where(lengths > 0, lengths, np.inf)[:, None]
         # A value v = log2(1 + c) follows the log of the count c with the slope c / (1 + c) = 1 - 2^-v.
         # Centring moves a gene's zeros to its lowest value. If that is negative and not tied, it has none.
         floor = np.minimum(values.min(axis=1, keepdims=True), 0)
         response = (1 - np.exp2(floor - values[:, self.samples])) @ self.weights / len(self.samples)
         response[np.count_nonzero((values == floor) & (floor < 0), axis=1) == 1] = 1
+
+        # A gene that is mostly zeros is not capped: its few high values are all that it has to tell.
+        cap = np.where(response > 0.5, LARGEST_SCORE / np.sqrt(len(self.samples)), 1) * lengths
+        np.clip(rows, -cap[:, None], cap[:, None], out=rows)
+        rows /= np.where(lengths > 0, np.linalg.norm(rows, axis=1), np.inf)[:, None]
         return Profiles(rows, lengths / np.sqrt(self.freedom + 1), response, self.freedom)
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...data.expression import BLOCK_VALUES, Expression
+from ...data.expression import BLOCK_VALUES, Expression, spaced
 from ...execution.budget import Estimate, product_rate, resident_bytes
 from ...execution.runner import Runner, Stage, spans
 from ...messages import InputError, examples
 from ...results.comparison import Comparison
 from ..driver import Job
-from .change import change_p_values, effects, factor_range
+from .change import change_p_values, disagreement, effects, factor_range
 from .condition import Condition, Profiles, split
 from .explanations import MOST_OTHERS, Curves, Side, p_given_curve, p_given_others
 from .levels import labels_of
@@ -20,6 +20,8 @@ from .options import CompareSettings
 
 # A block holds about this many edges, but enough targets to repay each pass over the regulators' profiles.
 _BLOCK_EDGES, _FEWEST_BLOCK_TARGETS = 1 << 17, 128
+# The disagreement between donors is measured on the edges of this many targets.
+_POOLED_TARGETS = 256
 
 
 class CompareJob(Job[CompareSettings, Comparison]):
@@ -59,9 +61,17 @@ class CompareJob(Job[CompareSettings, Comparison]):
         return Estimate(work, seconds / product_rate(), memory, cores)
 
     def run(self, runner: Runner) -> Comparison:
-        expression, conditions = self.expression, self._conditions
+        expression, conditions = self.expression, list(self._conditions)
         values = expression.values(expression.regulators)
         regulators = [condition.profiles(values) for condition in conditions]
+        if any(condition.donors for condition in conditions):
+            some = expression.values(expression.targets[spaced(len(expression.targets), _POOLED_TARGETS)])
+            conditions = [
+                replace(
+                    condition, disagreement=disagreement(effects(condition, condition.profiles(some), lines))
+                )
+                for condition, lines in zip(conditions, regulators, strict=True)
+            ]
         shared = expression, conditions, regulators, Curves.of(values, conditions, regulators)
         del values
         edges = _edge_table(expression, *runner.gather(_COMPARE, shared, self._blocks))
