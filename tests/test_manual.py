@@ -15,7 +15,7 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 VIGNETTES = {
     "mi3_paper.py": (["{output}", "2"], 3),
     "cmi2ni_paper.py": (["{data}", "{output}"], 3),
-    "scanpy_decoupler.py": (["{output}"], 2),
+    "scanpy_kang.py": (["{data}/kang", "{output}"], 4),
     "cross_validation.py": (["{output}"], 1),
     "myc_all.R": (["{data}/annotation", "{output}", "300"], 2),
 }

@@ -27,6 +27,25 @@ def close_figures():
     pyplot.close("all")
 
 
+def changes(**options):
+    """The second half of the samples has the first gene turned round."""
+    data = DATA.copy()
+    data.iloc[60:, 0] *= -1
+    table = pd.DataFrame({"arm": ["$a$"] * 60 + ["_b"] * 60}, DATA.index)
+    return mi3net.compare_edges(data, condition="arm", sample_table=table, **options)
+
+
+def hubs():
+    """Two hubs whose 200 edges each outweigh all those of 30 other regulators."""
+    sources = np.repeat([f"R{number:02}" for number in range(32)], [200, 200] + [10] * 30)
+    edges = pd.DataFrame({"source": sources, "target": [f"g{number}" for number in range(700)]})
+    return edges.assign(weight=np.linspace(2, 1, 700), sign=1, q_value=np.where(sources == "R05", 1, 0.01))
+
+
+def names(ax):
+    return {text.get_text() for text in ax.texts}
+
+
 def legend(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
@@ -40,7 +59,7 @@ def svg_text(drawn, folder):
 
 @pytest.mark.parametrize("name", pl.PLOTS)
 def test_every_plot_draws_from_a_file_on_given_axes(name, tmp_path):
-    result_of("search_pairs").save(tmp_path / "models.mi3net")
+    (changes() if name == "comparison" else result_of("search_pairs")).save(tmp_path / "models.mi3net")
     second = list(inspect.signature(pl.PLOTS[name]).parameters)[1]
     figure, ax = pyplot.subplots(1, 2 if name == "model" else 1)
     inputs = {"data": [DATA], "truth": [TRUTH]}.get(second, [])
@@ -78,21 +97,91 @@ def test_the_network_shows_sign_direction_and_verdict():
     assert [dashes is None for _, dashes in lines.get_linestyles()] == [True, False, True]
     np.testing.assert_allclose(heads.get_offsets(), nodes.get_offsets()[[1, 2, 2]])
     np.testing.assert_allclose(missed.get_segments(), [nodes.get_offsets()[[2, 0]]])
-    assert ax.get_title() == "3 edges: 2 true, 1 false"
+    assert ax.get_title() == "3 edges\n2 true, 1 false"
     assert len(pl.network(edges.assign(oriented=False)).collections) == 2  # no heads
     assert pl.network(edges, genes="c").get_title() == "2 edges"
-    assert pl.network([("a", "a"), ("b", "c")]).get_title().startswith("The 1 strongest")
+    assert pl.network([("a", "a"), ("b", "c")]).get_title().startswith("1 of 2 edges")
     assert pl.network(edges[:0]).get_title() == "0 edges"
 
 
 def test_a_large_network_says_what_it_shows_and_no_names_overlap():
     edges = mi3net.datasets.gates(2000, n_regulators=40, n_samples=2).truth
     ax = pl.network(edges.assign(weight=np.random.default_rng(0).random(len(edges))))
-    assert ax.get_title() == f"The 150 strongest of {len(edges):,} edges"
+    assert ax.get_title().startswith(f"120 of {len(edges):,} edges: the best of ")
     ax.figure.draw_without_rendering()
     boxes = [text.get_window_extent().padded(-1) for text in ax.texts]
     assert len(boxes) > 40
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_hubs_do_not_crowd_out_other_regulators():
+    ax = pl.network(hubs())
+    assert ax.get_title() == "120 of 690 edges at q ≤ 0.05: the best of 20 of 31 regulators"
+    assert {name for name in names(ax) if name[0] == "R"} == {f"R{number:02}" for number in range(21)} - {
+        "R05"
+    }
+    assert {f"g{number}" for number in range(6)} <= names(ax) and "g6" not in names(ax)
+    assert names(pl.network(hubs(), per_source=1, top_edges=3)) == {"R00", "R01", "R02", "g0", "g200", "g400"}
+    assert names(pl.network(hubs(), top_edges=12, labels=3)) == {
+        "R00",
+        "R01",
+        "g0",
+        "3 of 14 genes are named",
+    }
+    assert "none at q ≤ 0.05" in pl.network(hubs().assign(q_value=1)).get_title()
+
+
+def test_a_gene_that_is_asked_for_is_shown_or_spoken_of():
+    assert names(pl.network(hubs(), genes=["R00", "r31", "g399"], top_edges=3, labels=0)) >= {
+        "R00",
+        "R31",
+        "g399",
+    }
+    with pytest.warns(Mi3netWarning, match="No edge has 'MYC'"):
+        pl.network(hubs(), genes=["R02", "MYC"])
+    with pytest.warns(Mi3netWarning, match="No drawn edge has 'R05'"):
+        pl.network(hubs(), genes=["R02", "R05"])
+
+
+def test_probes_are_shown_with_their_symbols():
+    data = mi3net.datasets.nine_genes().data.add_suffix("_at")
+    probes = pd.DataFrame({"probe": data.columns, "symbol": [name[:2].upper() for name in data]})
+    models = mi3net.search_pairs(data, probe_map=probes, collapse="none", given="X1")
+    assert "U1\n(u1_at)" in names(pl.network(models, genes="U1"))
+    assert pl.cofactors(models).get_title() == "Cofactors of X1 (x1_at)"
+    left, _ = pl.model(models, data, target="U5", probe_map=probes)
+    assert left.get_title().startswith("U5 (u5_at) over")
+
+
+def test_a_comparison_shows_both_effects_of_the_changed_edges(tmp_path):
+    found = changes()
+    changed = found.edges.query("q_value <= 0.05").astype({"source": str, "target": str})
+    ax = pl.comparison(found)
+    labels = [text.get_text() for text in ax.get_yticklabels()]
+    rows = changed.set_index(changed.source + " → " + changed.target).loc[labels]
+    assert len(rows) == len(changed) > 0
+    drawn = [dots.get_offsets()[:, 0] for dots in ax.collections[2:] if len(dots.get_offsets())]
+    np.testing.assert_array_equal(drawn, [rows.effect_1, rows.effect_2])
+    assert svg_text(ax, tmp_path) >= {"$a$", "_b", *labels}
+    assert pl.comparison(found, alpha=0).get_title().startswith("None of")
+    assert "Correlation falls" in legend(pl.network(found))
+    with pytest.raises(InputError, match="result of compare_edges"):
+        pl.comparison(result_of("cmi2ni"))
+
+
+def test_a_model_of_sparse_genes_is_drawn_as_means_with_covariates_allowed_for():
+    random = np.random.default_rng(0)
+    batch = random.integers(2, size=3000)
+    a, b = random.random((2, 3000)) < 0.15 + 0.2 * batch
+    data = pd.DataFrame(
+        {"a": a, "b": b, "t": 2 * a * b + 5 * batch + random.normal(0, 0.1, 3000)}, dtype=float
+    )
+    adata = anndata.AnnData(data.rename(index=str))
+    adata.obs["batch"] = batch
+    left, _ = pl.model(mi3net.search_pairs(adata, targets="t", covariates="batch"), adata)
+    means = np.array([bars.lines[0].get_ydata() for bars in left.containers], dtype=float)
+    np.testing.assert_allclose(means - means[0, 0], [[0, 0], [0, 2]], atol=0.05)
+    assert "logic: and" in left.get_title()
 
 
 def test_the_areas_under_the_drawn_curves_are_those_of_evaluate():

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from .changes import comparison
 from .curves import precision_recall, roc
 from .graphs import cofactor_network, network
-from .models import cofactors, information, model
+from .models import cofactors, information
+from .one_model import model
 from .style import check_picture, save
 
 __all__ = [
@@ -13,6 +15,7 @@ __all__ = [
     "check_picture",
     "cofactor_network",
     "cofactors",
+    "comparison",
     "information",
     "model",
     "network",
@@ -27,6 +30,7 @@ PLOTS: dict[str, Callable[..., Any]] = {
     "information": information,
     "cofactors": cofactors,
     "cofactor_network": cofactor_network,
+    "comparison": comparison,
     "roc": roc,
     "precision_recall": precision_recall,
 }

@@ -4,7 +4,7 @@ from itertools import cycle
 from typing import Any, Unpack
 
 from ..api.evaluation import Directed, Scope
-from ..api.results import as_network
+from ..api.results import as_network, fitted
 from ..common_options import Choice
 from ..methods.evaluation import Agreement
 from ..options import checked
@@ -21,7 +21,26 @@ def roc(
     ax: Any = None,
     **choice: Unpack[Choice],
 ) -> Any:
-    """The ROC curve of a network, or of each in a dictionary or list, scored as ``evaluate`` scores it."""
+    """The ROC curve of a network, scored as ``evaluate`` scores it.
+
+    Parameters
+    ----------
+    net
+        Any result, a table of edges, or the file of either. A dictionary or list gives a curve for each.
+    truth
+        The reference edges, or their file.
+    ax
+        The axes to draw on; those of a new figure if left out.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> data, truth = mi3net.datasets.nine_genes()
+    >>> mi3net.pl.save(mi3net.pl.roc(mi3net.cmi2ni(data), truth), "curve.png")
+    """
     comparisons = _compare(net, truth, directed, scope, choice)
     from sklearn.metrics import roc_curve
 
@@ -44,7 +63,26 @@ def precision_recall(
     ax: Any = None,
     **choice: Unpack[Choice],
 ) -> Any:
-    """Precision against recall for a network, or for each in a dictionary or list. The area is ``aupr``."""
+    """Precision against recall for a network. The area is the ``aupr`` of ``evaluate``.
+
+    Parameters
+    ----------
+    net
+        Any result, a table of edges, or the file of either. A dictionary or list gives a curve for each.
+    truth
+        The reference edges, or their file.
+    ax
+        The axes to draw on; those of a new figure if left out.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> data, truth = mi3net.datasets.nine_genes()
+    >>> mi3net.pl.save(mi3net.pl.precision_recall(mi3net.cmi2ni(data), truth), "curve.png")
+    """
     comparisons = _compare(net, truth, directed, scope, choice)
     from sklearn.metrics import precision_recall_curve
 
@@ -71,7 +109,10 @@ def _compare(
     }
     if directed is None:  # curves on one pair of axes answer one question
         directed = all(network.directed for network in (*networks.values(), reference))
-    return {label: Agreement(net, reference, directed, scope) for label, net in networks.items()}
+    return {
+        label: Agreement(net, fitted(reference, net, "the reference"), directed, scope)
+        for label, net in networks.items()
+    }
 
 
 def _draw(

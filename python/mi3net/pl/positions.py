@@ -4,8 +4,11 @@ import numpy as np
 
 from ..messages import require
 
-# Kamada and Kawai's layout is the clearer one, but its cost grows faster.
+# Kamada and Kawai's layout, which follows the distances in the graph, is clearer than one of springs. But it
+# takes many seconds for more nodes than this.
 _MOST_FOR_DISTANCES = 500
+# The room between two parts, across and down, where a node has about 1 to itself. Names are wide and flat.
+_GAPS = np.array([1.9, 1.1])
 
 
 def positions(ends: np.ndarray, n_nodes: int) -> np.ndarray:
@@ -23,7 +26,9 @@ def positions(ends: np.ndarray, n_nodes: int) -> np.ndarray:
             found = networkx.spring_layout(part, seed=0)
         shapes.append(_spread(np.array([found[node] for node in nodes])))
 
-    boxes = np.array([shape.max(axis=0) + 1.1 for shape in shapes])
+    # Each part, the largest first, rises to the highest free place that is wide enough for it. The skyline
+    # holds how far down the picture is filled, at 200 places across its width.
+    boxes = np.array([shape.max(axis=0) + _GAPS for shape in shapes])
     width = max(boxes[:, 0].max(), 1.15 * np.sqrt(boxes.prod(axis=1).sum()))
     placed = np.empty((n_nodes, 2))
     skyline = np.zeros(200)
@@ -38,6 +43,7 @@ def positions(ends: np.ndarray, n_nodes: int) -> np.ndarray:
 
 def _spread(shape: np.ndarray) -> np.ndarray:
     """Lay a part on its long side, widen it if it is narrow, and give each node about the same room."""
+    # The singular vectors are the part's long and short axis. The short one is stretched by at most 2.
     turned, lengths, _ = np.linalg.svd(shape - shape.mean(axis=0), full_matrices=False)
     shape = turned[:, :2] * [lengths[0], min(lengths[0], 2 * lengths[-1])]
     shape = (shape - shape.min(axis=0)) / np.ptp(shape, axis=0).max()

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,15 @@ import numpy as np
 from ..api.results import loaded
 from ..files import PathName, check_output, written_whole
 from ..messages import InputError, require
+from ..results.models import PairModels
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
 GREY, PALE, INK = "#808080", "#CFCFCF", "#222222"
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 
-# Where a name can stand beside its point.
-SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)])
+# More points than this are stored as pixels in vector formats, which keeps the files small.
+MOST_VECTOR_POINTS = 3000
 
 _ENDINGS = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff")
 # Matplotlib's own font has no Chinese, Japanese or Korean letters.
@@ -50,19 +51,40 @@ def _installed_wide_fonts() -> list[str]:
 
 
 def literal() -> dict[str, Any]:
-    """Text properties under which a name shows as it is written."""
+    """Text properties under which a name shows as it is written: ``$x$`` is not mathematics."""
     from matplotlib import rcParams
 
     return {"parse_math": False, "usetex": False, "family": rcParams["font.family"] + _installed_wide_fonts()}
 
 
 def short(name: object, most: int = 30) -> str:
+    """A name on one line, cut to at most so many characters."""
     text = " ".join(str(name).split())
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def gene_labels(names: Iterable[object], symbols: Mapping[str, str], gap: str = " ") -> list[str]:
+    """Each gene as a picture names it. A probe keeps its ID beside its symbol, since a gene has several."""
+    return [
+        f"{short(symbols[name], 16)}{gap}({short(name, 20)})" if name in symbols else short(name)
+        for name in map(str, names)
+    ]
+
+
+def with_unit(text: str, unit: str) -> str:
+    return f"{text} ({unit})" if unit else text
+
+
+def cofactor_title(models: PairModels) -> str:
+    given = models.params.get("given")
+    return (
+        f"Cofactors of {gene_labels([given], models.symbols)[0]}" if given else "Most often chosen regulators"
+    )
+
+
 def describe(ax: Any, title: str, x: str = "", y: str = "") -> None:
-    ax.set_title(title, fontsize=11, **literal())
+    """Set the title and the axes' labels as literal text, and take away the frame's top and right."""
+    ax.set_title(title, fontsize=10, **literal())
     ax.set_xlabel(x, **literal())
     ax.set_ylabel(y, **literal())
     ax.spines[["top", "right"]].set_visible(False)
@@ -73,6 +95,7 @@ def legend(ax: Any, entries: Sequence[tuple[Any, str]], **placement: Any) -> Non
     box = ax.legend(
         [handle for handle, _ in entries], ["."] * len(entries), frameon=False, fontsize=9, **placement
     )
+    box.get_title().set(size=9, multialignment="center", **literal())
     for text, (_, label) in zip(box.get_texts(), entries, strict=True):
         text.set(text=label, **literal())
 
@@ -98,47 +121,40 @@ def labelled(results: Any, group: str | None) -> dict[str, Any]:
     return {str(label): result for label, result in results.items()}
 
 
-def place_labels(
-    ax: Any,
-    points: np.ndarray,
-    names: Sequence[str],
-    radii: np.ndarray,
-    sizes: np.ndarray,
-    crowding: np.ndarray | None = None,
-) -> None:
-    """Name the points, in order of importance, wherever a name covers no earlier name and no named point.
-
-    ``radii`` and the fonts' ``sizes`` are in points. ``crowding`` is points by ``SIDES``: lowest first.
-    """
-    ax.figure.draw_without_rendering()  # settles the axes' size
-    centres = ax.transData.transform(points) * 72 / ax.figure.dpi
-    taken = np.column_stack([centres, radii, radii])  # centres and half sizes
-    backing = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
-    for row, name in enumerate(map(short, names)):
-        half = sizes[row] * np.array([0.33 * len(name), 0.55])
-        for side in SIDES if crowding is None else SIDES[np.argsort(crowding[row], kind="stable")]:
-            offset = np.sign(side) * half + side * (radii[row] + 1)
-            apart = (np.abs(taken[:, :2] - centres[row] - offset) >= taken[:, 2:] + half).any(axis=1)
-            apart[row] = True
-            if apart.all():
-                taken = np.vstack([taken, [*(centres[row] + offset), *half]])
-                text = ax.annotate(
-                    name, points[row], offset, textcoords="offset points", ha="center", va="center"
-                )
-                text.set(size=sizes[row], color=INK, bbox=backing, zorder=5, in_layout=False, **literal())
-                break
-
-
 def check_picture(path: PathName) -> None:
-    """Refuse a path that ``save`` could not write."""
+    """Refuse a path that ``save`` could not write, before a long job is run for the picture.
+
+    Parameters
+    ----------
+    path
+        The picture's file.
+
+    Examples
+    --------
+    >>> mi3net.pl.check_picture("network.pdf")
+    """
     if Path(path).suffix.lower() not in _ENDINGS:
         raise InputError(f"A picture's file must end in one of {' '.join(_ENDINGS)}, not {str(path)!r}.")
     check_output(path)
     require("matplotlib", "plot")
 
 
-def save(drawn: Any, path: PathName, dpi: float = 150) -> None:
-    """Write the figure of these axes, and close it. In SVG and PDF, names stay text that can be edited."""
+def save(drawn: Any, path: PathName, dpi: float = 300) -> None:
+    """Write the figure of these axes, and close it. In SVG and PDF, names stay text that can be edited.
+
+    Parameters
+    ----------
+    drawn
+        The axes that a function of ``pl`` returned.
+    path
+        The file. Its ending gives the format: PNG, PDF, SVG, JPEG or TIFF.
+    dpi
+        Pixels per inch.
+
+    Examples
+    --------
+    >>> mi3net.pl.save(mi3net.pl.network([("MYC", "NPM1")]), "network.svg")
+    """
     check_picture(path)
     from matplotlib import pyplot
 
