@@ -92,7 +92,7 @@ def _split_kang(difference: str, draws: int, min_detected: float | None) -> None
 
 
 def activities(_draws: int) -> None:
-    """How well decoupler's activities, from the default regulons, tell the stimulated cells from the others."""
+    """How well decoupler's activities, from the default regulons, tell stimulated cells from the others."""
     import decoupler
     import scanpy
 

@@ -55,12 +55,9 @@ def test_the_table_holds_correlations_and_their_q_values(rewired, changes):
     edges, data = changes.edges, rewired.adata.to_df()
     assert len(edges) == 20 * 319 and edges.p_value.is_monotonic_increasing
     for column, rows in (("effect_1", data[:120]), ("effect_2", data[120:])):
-        expected = stats.zscore(rows).clip(-3.5, 3.5)
-        expected = (
-            pd.DataFrame(expected, columns=data.columns)
-            .corr()
-            .stack()[list(zip(edges.source, edges.target, strict=True))]
-        )
+        cap = 3.5 * (rows - rows.mean()).abs().quantile(0.75) / 1.15
+        correlations = (rows - rows.mean()).clip(-cap, cap, axis=1).corr()
+        expected = correlations.stack()[list(zip(edges.source, edges.target, strict=True))]
         np.testing.assert_allclose(edges[column], expected, atol=1e-5)
     np.testing.assert_array_equal(edges.difference, edges.effect_2 - edges.effect_1)
     np.testing.assert_allclose(edges.q_value, stats.false_discovery_control(edges.p_value))
@@ -96,6 +93,14 @@ def test_slopes_given_other_regulators_are_those_of_least_squares(monkeypatch):
     t = (fits[:, 1, 0] - fits[:, 0, 0]) / np.sqrt(fits[:, :, 1].sum(axis=1))
     found = explanations.p_given_others(sides, np.ones((1, 4), dtype=bool))
     np.testing.assert_allclose(found[0], 2 * stats.t.sf(np.abs(t), 96), rtol=1e-5)
+
+
+def test_a_reversed_edge_of_a_skewed_gene_is_found_in_a_small_study():
+    adata = anndata.AnnData(mi3net.datasets.nine_genes(120).data)
+    adata.obs["arm"] = ["a"] * 60 + ["b"] * 60
+    adata.X[60:, 3] *= -1
+    edges = compare_edges(adata, condition="arm", regulators=["x1", "x2", "x3"]).edges.query("q_value < 0.05")
+    assert edges[["source", "target"]].to_numpy().tolist() == [["x1", "u1"]]
 
 
 def test_a_few_cells_cannot_make_a_change():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..common_options import Assembly, EdgeChoice
+from ..estimators.discoveries import false_discovery_rates
 from ..io.exports import ALPHA
 from ..messages import InputError
 from ..options import Option, checked
@@ -60,8 +61,6 @@ class Comparison(Result):
         >>> changes.summary().loc[0, ["regulator", "targets"]].tolist()
         ['x1', 'u1']
         """
-        from scipy.stats import false_discovery_control
-
         edges = self.edges
         if not edges["p_value"].is_monotonic_increasing:
             edges = edges.sort_values("p_value", kind="stable")
@@ -76,7 +75,7 @@ class Comparison(Result):
         counts = pd.DataFrame({"changed": 1, "stronger": is_stronger, "weaker": ~is_stronger})
         table = counts.groupby(changed["source"]).sum().reindex(p_values.index, fill_value=0)
         best = changed.groupby("source").head(_LISTED_TARGETS).groupby("source")["target"].agg(",".join)
-        table["q_value"] = false_discovery_control(p_values.clip(upper=1))
+        table["q_value"] = false_discovery_rates(p_values.to_numpy())
         table["targets"] = best.reindex(table.index, fill_value="")
         table = table.rename_axis("regulator").reset_index()
         return table.sort_values(["changed", "q_value"], ascending=[False, True], ignore_index=True)

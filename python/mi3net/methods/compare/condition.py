@@ -56,26 +56,37 @@ class Condition:
         counted = np.flatnonzero(self.weights)
         return len(counted) - 2 - self.design.subsample(counted).rank
 
-    def residuals(self, values: np.ndarray) -> np.ndarray:
-        """From rows over all samples, the weighted residuals of this condition's samples."""
-        return self.design.remove(values[:, self.samples]) * np.sqrt(self.weights)
+    def residuals(self, own: np.ndarray) -> np.ndarray:
+        """Rows over this condition's samples, less what the design explains, and weighted."""
+        return self.design.remove(own) * np.sqrt(self.weights)
 
     def profiles(self, values: np.ndarray) -> Profiles:
-        """``values`` are genes by all samples, on a log scale."""
-        rows = self.residuals(values)
-        lengths = np.linalg.norm(rows, axis=1)
-        lengths[lengths < _NEGLIGIBLE * np.linalg.norm(values, axis=1)] = 0
+        """``values`` are genes by the samples of both conditions, on a log scale."""
+        own = values[:, self.samples]
         # A value v = log2(1 + c) follows the log of the count c with the slope c / (1 + c) = 1 - 2^-v.
         # Centring moves a gene's zeros to its lowest value. If that is negative and not tied, it has none.
         floor = np.minimum(values.min(axis=1, keepdims=True), 0)
-        response = (1 - np.exp2(floor - values[:, self.samples])) @ self.weights / len(self.samples)
+        response = (1 - np.exp2(floor - own)) @ self.weights / len(self.samples)
         response[np.count_nonzero((values == floor) & (floor < 0), axis=1) == 1] = 1
 
         # A gene that is mostly zeros is not capped: its few high values are all that it has to tell.
-        cap = np.where(response > 0.5, LARGEST_SCORE / np.sqrt(len(self.samples)), 1) * lengths
-        np.clip(rows, -cap[:, None], cap[:, None], out=rows)
-        rows /= np.where(lengths > 0, np.linalg.norm(rows, axis=1), np.inf)[:, None]
+        is_dense = response > 0.5
+        own[is_dense] = _capped(self.design.remove(own[is_dense]))
+        rows = self.residuals(own)
+        lengths = np.linalg.norm(rows, axis=1)
+        lengths[lengths < _NEGLIGIBLE * np.linalg.norm(values, axis=1)] = 0
+        rows /= np.where(lengths > 0, lengths, np.inf)[:, None]
         return Profiles(rows, lengths / np.sqrt(self.freedom + 1), response, self.freedom)
+
+
+def _capped(residuals: np.ndarray) -> np.ndarray:
+    """Outliers would inflate the standard deviation that is meant to cap them, so a quartile stands for it.
+
+    Three quarters of Gaussian values lie within 1.15 standard deviations. The lower limit spares a gene that
+    varies in only some of the samples.
+    """
+    spread = np.maximum(np.quantile(np.abs(residuals), 0.75, axis=1) / 1.15, residuals.std(axis=1) / 4)
+    return np.clip(residuals, -LARGEST_SCORE * spread[:, None], LARGEST_SCORE * spread[:, None])
 
 
 def split(design: Design, is_second: np.ndarray, names: list[str]) -> tuple[Condition, Condition]:

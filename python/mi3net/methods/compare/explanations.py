@@ -118,7 +118,7 @@ class Curves:
         polynomials = rank_functions(values, [2, 3]).transpose(1, 0, 2)
         terms, tilts = [], []
         for condition, line in zip(conditions, lines, strict=True):
-            curved = np.array([condition.residuals(term) for term in polynomials])
+            curved = np.array([condition.residuals(term[:, condition.samples]) for term in polynomials])
             along = np.einsum("krn,rn->kr", curved, line.rows)
             terms.append(curved - along[:, :, None] * line.rows)
             tilts.append(along / (line.spread * np.sqrt(condition.freedom + 1)))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.expression import BLOCK_VALUES, Expression, spaced
+from ...estimators.discoveries import false_discovery_rates
 from ...execution.budget import Estimate, product_rate, resident_bytes
 from ...execution.runner import Runner, Stage, spans
 from ...messages import InputError, examples
@@ -156,8 +157,6 @@ def _edge_table(
     order = np.flatnonzero(_different_genes(expression, expression.targets))
     order = order[np.argsort(p_values.ravel()[order], kind="stable")]
     first, second, p_values = (matrix.ravel()[order] for matrix in (first, second, p_values))
-    # Benjamini and Hochberg's q-values. SciPy's function would sort the p-values again, twice.
-    q_values = np.minimum.accumulate((p_values * len(order) / np.arange(1, len(order) + 1))[::-1])[::-1]
     targets, sources = np.divmod(order, len(expression.regulators))
     columns = {
         "source": pd.Categorical.from_codes(sources, expression.genes[expression.regulators]),
@@ -166,6 +165,6 @@ def _edge_table(
         "effect_2": second,
         "difference": second - first,
         "p_value": p_values,
-        "q_value": np.ascontiguousarray(q_values),
+        "q_value": false_discovery_rates(p_values),
     }
     return pd.DataFrame(columns, copy=False)
