@@ -22,7 +22,7 @@ _OUTPUT = (
     "result. May be repeated."
 )
 _SIDE_OUTPUTS = {
-    "network": "Also write the network of significant edges to this file; --alpha and --acyclic apply to it.",
+    "network": "Also write the network of significant edges to this file; --alpha applies to it.",
     "cofactors": "Also write the regulators, by how often they are chosen, to this file.",
     "summary": "Also write the changes by regulator to this file.",
     "strengths": "Also write the matrix of all pairs' strengths to this file.",

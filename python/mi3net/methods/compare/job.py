@@ -39,6 +39,12 @@ class CompareJob(Job[CompareSettings, Comparison]):
                 expression.notes.warn(
                     f"All samples of {name!r} are from one donor, so a change may be that donor's own."
                 )
+        if expression.design.states.any():
+            unmatched = sum(np.count_nonzero(condition.weights == 0) for condition in self._conditions)
+            expression.notes.tell(
+                "Weighted both conditions to the same mix of cell states and covariates."
+                + f" Left out {unmatched:,} samples of kinds that the other one lacks." * (unmatched > 0)
+            )
         expression = _without_constant_genes(expression, self._conditions)
         most = max(_FEWEST_BLOCK_TARGETS, _BLOCK_EDGES // len(expression.regulators))
         self._blocks = spans(len(expression.targets), min(most, max(8, BLOCK_VALUES // expression.n_samples)))
