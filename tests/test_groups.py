@@ -22,7 +22,7 @@ def test_each_group_is_a_run_on_its_samples(method):
     for name, result in results.items():
         alone = method(DATA[kept & (samples.kind == name)]).to_frame()
         pd.testing.assert_frame_equal(result.to_frame(), alone)
-        assert result.params["group"] == name
+        assert result.samples == list(DATA.index[kept & (samples.kind == name)])
         assert stacked[stacked.group == name].iloc[:, 1:].to_numpy().tolist() == alone.to_numpy().tolist()
 
 
@@ -49,7 +49,7 @@ def test_a_small_group_fails_by_name_before_any_work(tmp_path):
 
 
 def test_checkpoints_stay_apart_and_inside_their_folder(tmp_path):
-    options = {"sample_table": table("../t", "../T"), "checkpoint": tmp_path / "kept"}
+    options = {"sample_table": table("../t", "../u"), "checkpoint": tmp_path / "kept"}
     first, again = (stack(by_group(mi3net.rank_edges, DATA, "kind", **options)) for _ in range(2))
     pd.testing.assert_frame_equal(first, again)
     assert [path.name for path in tmp_path.iterdir()] == ["kept"]
@@ -67,3 +67,34 @@ def test_checkpoints_stay_apart_and_inside_their_folder(tmp_path):
 def test_refusals(groupby, options, cause):
     with pytest.raises(InputError, match=cause):
         by_group(mi3net.cmi2ni, DATA, groupby, sample_table=table("a", None), **options)
+
+
+def test_groups_share_the_most_variable_genes():
+    samples = table("a", "b")
+    spread = np.where((samples.kind == "a").to_numpy()[:, None], np.arange(1, 10), np.arange(9, 0, -1) ** 1.2)
+    data = (DATA - DATA.mean()) / DATA.std() * spread
+    results = by_group(mi3net.rank_edges, data, "kind", sample_table=samples, most_variable=4)
+    for result in results.values():
+        assert set(result.strengths.index) == set(data.var().nlargest(4).index)
+
+
+@pytest.mark.parametrize("samples", [None, list(DATA.index[1:])])
+def test_labels_that_differ_in_case_or_spaces_are_one_group(samples, caplog):
+    labels = table("north", "south", "North ", "south", "north")
+    results = by_group(mi3net.cmi2ni, DATA, "kind", sample_table=labels, samples=samples)
+    assert "differ only in case or spaces" in caplog.text
+    assert {name: result.n_samples for name, result in results.items()} == {
+        "north": 54 - bool(samples),
+        "south": 36,
+    }
+
+
+def test_a_generator_serves_every_group():
+    samples = table("a", "b").assign(batch=np.repeat(["x", "y"], 45))
+    lists = {"covariates": ["batch"], "regulators": ["x1", "x2"], "keep_genes": list(DATA)[:6]}
+    generators = {option: iter(names) for option, names in lists.items()}
+    found, expected = (
+        stack(by_group(mi3net.rank_edges, DATA, "kind", sample_table=samples, **options))
+        for options in (generators, lists)
+    )
+    pd.testing.assert_frame_equal(found, expected)

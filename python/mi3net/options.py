@@ -13,7 +13,7 @@ import math
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, wraps
@@ -45,7 +45,7 @@ class Option:
     at_most: float | None = None
     # "genes" and "columns" take one name or several; "object" goes unchecked to its consumer.
     kind: Literal["value", "genes", "columns", "object"] = "value"
-    # False for options that a result's ``params`` leave out, such as the number of threads.
+    # False for options that do not go into a result's ``params`` as they are, such as threads or a table.
     recorded: bool = True
 
 
@@ -64,12 +64,14 @@ class Parameter:
 
     def check(self, value: Any) -> Any:
         """The value in its plain Python type, or an error that says what is allowed."""
-        if self.option.kind == "object":
-            return value
+        if self.option.kind == "object":  # a generator could be read only once
+            return list(value) if isinstance(value, Iterator) else value
         if self.option.kind != "value":
             return _names(self.name, value)
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
+        if self.name == "rng" and hasattr(value, "bit_generator"):  # results record the seed that it gives
+            value = value.integers(2**31)
         if getattr(value, "shape", None) == ():  # a NumPy scalar
             value = value.item()
         if isinstance(value, str) and (value in self.choices or str in self.types):

@@ -287,7 +287,9 @@ def _store(adata: AnnData, key: str, found: Result | dict[str, Result], rows: pd
         "params": {
             name: value
             for name, value in first.items()
-            if value is not None and all(other.get(name) == value for other in others)
+            if value is not None
+            and all(other.get(name) == value for other in others)
+            and name not in ("sample_table", "probe_map")  # h5ad cannot hold every heading and gap in these
         },
         "varp_keys": slots,
         "mi3net": {str(number): member for number, member in enumerate(parts)},

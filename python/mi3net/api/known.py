@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..common_options import Names
 from ..data.edge_table import grades_of
+from ..files import protect
 from ..results.base import Result
 from .results import as_network
 
@@ -20,6 +21,7 @@ def known_table(source: object, columns: Names) -> pd.DataFrame:
         source = pd.DataFrame(source)
     elif isinstance(source, Mapping) and not any(isinstance(one, Result) for one in source.values()):
         source = list(pd.Series(source, dtype=object).explode().dropna().items())  # each regulator's targets
+    protect(source)
     network = as_network(source, columns=columns)
     edges = network.edges
     if {"weight", "sign", "q_value"} <= set(edges):

@@ -22,6 +22,7 @@ _SIZE_FACTORS = (
 )
 # Where Scanpy and Seurat keep each cell's total over all genes, which outlasts a choice of genes.
 _TOTALS = (("total_counts",), ("n_counts",), ("nCount_RNA",))
+DEPTH_COLUMNS = [name for names in _SIZE_FACTORS + _TOTALS for name in names]
 # A sample with under this share of the median depth is empty.
 EMPTY_SHARE = 0.02
 # In bulk, depth is removed after dividing only if its log has this standard deviation. Smaller differences

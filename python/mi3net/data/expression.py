@@ -47,6 +47,9 @@ class Expression:
     given: int | None = None
     # The gene symbols of those ``genes`` that are named by probe.
     symbols: dict[str, str] = field(default_factory=dict)
+    # The samples that went into the matrix, before any were averaged, and the probes that went into genes.
+    samples: list[str] = field(default_factory=list)
+    probes: dict[str, list[str]] = field(default_factory=dict)
     # Names left out, by reason.
     dropped: dict[str, list[str]] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)

@@ -163,7 +163,7 @@ def _rows_with(column: pd.Series, listed: str, say: Callable[[str], None]) -> np
     """The rows that have one of the listed values, whatever its case and spaces."""
     words = as_text(tidy_labels(column, say))
     wanted = [listed] if listed in words else [value.strip() for value in listed.split(",")]
-    if pd.api.types.is_bool_dtype(column):
+    if pd.api.types.infer_dtype(column) == "boolean":
         wanted = [str(TRUTH.get(value.lower(), value)) for value in wanted]
     spelled = {folded(word): word for word in words.unique()}
     wanted = [value if value in words else spelled.get(folded(value), value) for value in wanted]

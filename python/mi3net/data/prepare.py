@@ -9,7 +9,8 @@ from .design_step import DesignStep
 from .expression import Dataset, Expression
 from .names import are_gene_ids
 from .scale import scale_warning
-from .steps import MULTIPLE, Steps
+from .selection import Selection
+from .steps import MULTIPLE, Steps, numbered_repeats
 
 _REASONS = {
     "constant": "constant",
@@ -40,6 +41,7 @@ def prepare(
     design_step = DesignStep(steps, min_samples)
     design_step.drop_broken_and_normalize()
     _check_sample_count(steps, min_samples)
+    uncollapsed = steps.selection
     steps.log_and_collapse()
     steps.filter_genes(listed)
     steps.selection = steps.selection.loaded()
@@ -62,6 +64,8 @@ def prepare(
             for name, symbol in zip(selection.names, selection.symbols, strict=True)
             if symbol not in (name, "")
         },
+        samples=list(uncollapsed.sample_table.index),
+        probes=_probes(uncollapsed, selection, steps.collapse),
         dropped=steps.dropped,
         notes=steps.notes,
         source_order=selection.origins,
@@ -127,6 +131,19 @@ def _given(steps: Steps, given: list[str]) -> int:
             f"{examples(names[positions], 12)}. Name one of them, or set collapse to 'max_mean'."
         )
     return int(positions[0])
+
+
+def _probes(rows: Selection, genes: Selection, collapse: str | None) -> dict[str, list[str]]:
+    """For each gene that the data name otherwise or hold several times, the rows that its values are from."""
+    if collapse == "none":
+        return {}
+    names, is_merged = numbered_repeats(rows.names), collapse in ("mean", "sum")
+    is_used = rows.symbols.isin(genes.symbols) if is_merged else np.isin(rows.origins, genes.origins)
+    is_used &= rows.symbols.isin(rows.symbols[names != rows.symbols])
+    probes: dict[str, list[str]] = {}
+    for symbol, name in zip(rows.symbols[is_used], names[is_used], strict=True):
+        probes.setdefault(symbol, []).append(name)
+    return probes
 
 
 def _identity(symbols: pd.Index) -> np.ndarray:

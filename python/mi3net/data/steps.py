@@ -116,7 +116,7 @@ class Steps:
                     f"{len(unknown):,} of {len(selection.names):,} probes have no gene symbol, so each "
                     f"counts as a gene of its own: {examples(sorted(unknown))}."
                 )
-            table = selection.gene_table.set_axis(_numbered_repeats(selection.names))
+            table = selection.gene_table.set_axis(numbered_repeats(selection.names))
             self.selection = replace(selection, gene_table=table)
             return
         if self.probes_are_mapped:
@@ -225,10 +225,10 @@ class Steps:
             self.drop(~(table.index.isin(best) | table["listed"].to_numpy()), "most_variable")
 
 
-def _numbered_repeats(names: pd.Index) -> pd.Index:
+def numbered_repeats(names: pd.Index) -> pd.Index:
     """Rows that share a name and have no ID of their own become A#1, A#2."""
     if names.is_unique:
         return names
     numbers = pd.Series(names).groupby(names.to_numpy()).cumcount() + 1
     numbered = as_text(f"{name}#{number}" for name, number in zip(names, numbers, strict=True))
-    return _numbered_repeats(numbered.where(names.duplicated(keep=False), names))
+    return numbered_repeats(numbered.where(names.duplicated(keep=False), names))

@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from ..data.expression import Dataset, Expression
 from ..data.prepare import prepare
+from ..data.record import recorded_objects
 from ..execution.budget import Estimate, admit, resident_bytes
 from ..execution.runner import Runner
 from ..execution.threads import one_blas_thread
@@ -56,9 +57,11 @@ def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings
     return replace(
         found,
         method=job.name,
-        params=job.settings.params(),
+        params=job.settings.params() | recorded_objects(dataset, settings),
         unit=job.settings.unit or "",
         n_samples=job.expression.n_samples,
+        samples=job.expression.samples,
+        probes=job.expression.probes,
         dropped=job.expression.dropped,
         symbols=job.expression.symbols,
         notes=list(job.expression.notes),

@@ -13,9 +13,7 @@ from ..api.pairs import search_pairs
 from ..common_options import DesignOptions
 from ..data.annotation import chosen_samples
 from ..data.design import Design
-from ..data.expression import table_column
 from ..data.prepare import prepare
-from ..data.sources import as_text
 from ..estimators.series.information import measure
 from ..estimators.transforms import NATS_PER
 from ..messages import InputError, examples, tell, warn
@@ -40,9 +38,9 @@ def model_values(
     genes = [row["regulator_1"], row["regulator_2"], row["target"]]
     dataset, settings = opened(data, _settings(models, genes, data, preparation))
     table, keep = chosen_samples(dataset, settings)
-    if "groupby" in models.params:
-        groups = as_text(table_column(table, models.params["groupby"], "sample"))
-        settings = replace(settings, samples=keep & (groups == models.params["group"]))
+    # Samples that the caller names are narrowed to those of the search, such as one group's.
+    searched = replace(settings, samples=models.params.get("samples"))
+    settings = replace(settings, samples=keep & chosen_samples(dataset, searched)[1])
     named = {str(column) for option in _COLUMNS for column in np.ravel(getattr(settings, option) or [])}
     present = {str(column).casefold() for column in table}
     if lacking := sorted(column for column in named if column.casefold() not in present):

@@ -27,11 +27,15 @@ class Result:
     method, version
         The function and the version of mi3net that made it.
     params
-        The options that decided it.
+        The options that decided it, as plain values. ``method(data, **params)`` gives it again.
     unit
         The unit of its scores or weights.
     n_samples
-        The number of samples used.
+        The number of samples analysed, after any replicates were averaged.
+    samples
+        The names of the samples used. Results of format 1 lack them.
+    probes
+        Where rows were mapped or collapsed to genes: the rows that each gene's values are from.
     dropped
         The names that were left out, by reason.
     symbols
@@ -48,6 +52,8 @@ class Result:
     params: dict[str, Any] = field(default_factory=dict)
     unit: str = ""
     n_samples: int = 0
+    samples: list[str] = field(default_factory=list)
+    probes: dict[str, list[str]] = field(default_factory=dict)
     dropped: dict[str, list[str]] = field(default_factory=dict)
     symbols: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -265,7 +271,8 @@ def _about(result: Result, choice: EdgeChoice) -> pd.DataFrame:
     if result._is_whole:
         rows += [("method", result.method), ("mi3net", result.version), ("samples", str(result.n_samples))]
     rows += [
-        (name, examples(value) if isinstance(value, list) else str(value)) for name, value in options.items()
+        (name, examples(value) if isinstance(value, list | dict) else str(value))
+        for name, value in options.items()
     ]
     return pd.DataFrame(rows, columns=["name", "value"])
 

@@ -31,6 +31,8 @@ def restored(kind: str, fields: dict[str, Any]) -> Result:
         if "signs" in fields:  # format 1 kept them beside the table, by its row numbers
             signs = fields.pop("signs")[fields["table"].index]
             fields["table"] = fields["table"].assign(sign_1=signs[:, 0], sign_2=signs[:, 1])
+        if "groupby" in (params := fields.get("params", {})):  # format 1 named a group by keys of its own
+            params["samples"] = f"{params.pop('groupby')}={params.pop('group')}"
         return KINDS[kind](**fields)
     except DAMAGE as error:
         raise InputError(f"The stored result is damaged ({error!r}).") from error
