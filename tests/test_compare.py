@@ -188,6 +188,14 @@ def test_constant_genes_copies_and_nested_batches():
     assert len(found.edges) == 20 and found.edges.notna().all(axis=None) and found.edges.q_value.min() > 0.05
 
 
+def test_a_cell_type_that_one_condition_lacks_is_left_out_aloud():
+    adata = noise(["a"] * 100 + ["b"] * 150, kind=["B", "T"] * 100 + ["NK"] * 50)
+    adata.X[200:, 1] += 5 * adata.X[200:, 0]
+    found = compare_edges(adata, condition="arm", covariates="kind")
+    assert found.edges.effect_2.abs().max() < 0.4
+    assert any("Left out 50 samples" in note for note in found.notes)
+
+
 def test_the_summary_counts_and_tests_by_regulator(changes):
     summary = changes.summary().set_index("regulator")
     simes = {}

@@ -43,7 +43,7 @@ class CompareJob(Job[CompareSettings, Comparison]):
             unmatched = sum(np.count_nonzero(condition.weights == 0) for condition in self._conditions)
             expression.notes.tell(
                 "Weighted both conditions to the same mix of cell states and covariates."
-                + f" Left out {unmatched:,} samples of kinds that the other one lacks." * (unmatched > 0)
+                + f" Left out {unmatched:,} samples of kinds that the other one lacks." * bool(unmatched)
             )
         expression = _without_constant_genes(expression, self._conditions)
         most = max(_FEWEST_BLOCK_TARGETS, _BLOCK_EDGES // len(expression.regulators))
