@@ -231,3 +231,31 @@ def test_an_edited_table_of_models_is_refused_with_the_cause(searched, edit, cau
     edit(table).to_csv(tmp_path / "models.csv", index=False)
     with pytest.raises(InputError, match=cause):
         evaluate(tmp_path / "models.csv", truth)
+
+
+def test_curves_pass_through_scikit_learns_corners():
+    net, truth = random_case(1, net_directed=True)
+    pairs = net.strengths.stack().loc[lambda values: [source != target for source, target in values.index]]
+    is_true = pairs.index.isin(list(truth.itertuples(index=False)))
+    agreement = Agreement(net, as_network(truth))
+    rates, sensitivities, _ = metrics.roc_curve(is_true, pairs, drop_intermediate=False)
+    precisions, recalls, _ = metrics.precision_recall_curve(is_true, pairs)
+    assert set(zip(*agreement.roc_curve(), strict=True)) == set(zip(rates, sensitivities, strict=True))
+    corners = set(zip(recalls[:-1], precisions[:-1], strict=True)) | {(0, precisions[-2])}
+    assert set(zip(*agreement.precision_recall_curve(), strict=True)) == corners
+
+
+@pytest.mark.parametrize("form", [lambda net: net, lambda net: net.edges], ids=["result", "table"])
+def test_a_full_ranking_counts_only_its_significant_edges(form):
+    first, second = (
+        mi3net.rank_edges(mi3net.datasets.gates(30, n_samples=80, rng=seed).data) for seed in (1, 2)
+    )
+    found, true = (
+        set(net.edges.query("q_value <= 0.05")[["source", "target"]].itertuples(index=False))
+        for net in (first, second)
+    )
+    counts = evaluate(form(first), form(second))
+    assert list(counts[["tp", "fp", "fn"]]) == [len(found & true), len(found - true), len(true - found)]
+    assert counts["sensitivity"] < 1
+    with pytest.raises(InputError, match="ranks every pair"):
+        evaluate(first, second.edges.drop(columns="q_value"))

@@ -38,7 +38,7 @@ def evaluate(
     """Compare a network with a reference.
 
     Self-loops and repeated rows are ignored. If the reference marks its rows 1 and 0, as DREAM's do, only
-    the pairs that it lists are scored.
+    the pairs that it lists are scored. A ranking lists every pair, so its edges are those with q <= 0.05.
 
     Parameters
     ----------

@@ -8,11 +8,9 @@ import pandas as pd
 from ..common_options import Names
 from ..data.edge_table import grades_of
 from ..files import protect
+from ..io.exports import significant
 from ..results.base import Result
 from .results import as_network
-
-# A ranking lists every pair. Only those at this false discovery rate count as its edges.
-_SIGNIFICANT = 0.05
 
 
 def known_table(source: object, columns: Names) -> pd.DataFrame:
@@ -25,7 +23,7 @@ def known_table(source: object, columns: Names) -> pd.DataFrame:
     network = as_network(source, columns=columns)
     edges = network.edges
     if {"weight", "sign", "q_value"} <= set(edges):
-        edges = edges[edges["q_value"] <= _SIGNIFICANT]
+        edges = significant(edges)  # a ranking lists every pair
 
     # decoupler's tables give the sign as that of the weight. Weights that are all positive say nothing of it.
     weights = edges["weight"].astype(float) if "weight" in edges else pd.Series(1.0, edges.index)

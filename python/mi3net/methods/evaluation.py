@@ -2,17 +2,18 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, examples
+from ..messages import InputError, examples, tell
 from ..results.base import EdgeList
 from ..results.network import Network, gene_positions
 
 # Below every strength: pairs without one rank last, together.
 _UNRANKED = -1.0
+# A table with fewer different weights holds marks or grades, and is no ranking.
+_FEWEST_RANKS = 10
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -51,6 +52,13 @@ class Agreement:
             sources = targets = ours
         self._is_source, self._is_target = self._genes.isin(sources), self._genes.isin(targets)
 
+        if _is_ranking(reference):
+            if "q_value" not in known:
+                raise InputError(
+                    "The reference ranks every pair of its genes, and does not say which are edges. Give "
+                    "only its strongest rows, such as edges.head(1000)."
+                )
+            known = _significant_edges(reference, "reference")
         self._listed = None
         if not isinstance(reference, Network):
             marks, listed, known = known.get("weight"), known, _without_zeros(known)
@@ -85,7 +93,10 @@ class Agreement:
 
     def counts(self) -> tuple[int, int, int, int]:
         """True and false positives, and true and false negatives."""
-        found = self._distinct(self._edges, self._net_directed)
+        edges = self._edges
+        if "q_value" in edges and _is_ranking(self._network):
+            edges = _significant_edges(self._network, "network")
+        found = self._distinct(edges, self._net_directed)
         positives = len(found) if self._listed is None else int(_among(found, self._listed).sum())
         tp = int(_among(self._true, found).sum())
         fn = len(self._true) - tp
@@ -106,47 +117,47 @@ class Agreement:
         return pd.DataFrame({"source": source, "target": target})[source.isin(genes) & target.isin(genes)]
 
     @cached_property
-    def ranking(self) -> pd.DataFrame:
-        """The labelled scores: ``true``, ``score`` and the ``count`` of such pairs.
+    def _tally(self) -> tuple[np.ndarray, np.ndarray]:
+        """The true and the false pairs taken so far, from none to all, as the cut on strength falls.
 
-        False pairs that lie between two true ones stand as one row. That changes no curve, and spares
-        scikit-learn from sorting every pair.
+        Curves bend only at the strength of a true pair, so there is one entry just above each such strength,
+        and one that includes it.
         """
-        levels, true = np.unique(self._strengths(self._true), return_counts=True)
+        levels, n_true = np.unique(self._strengths(self._true), return_counts=True)
         scores = np.sort(self._all_strengths() if self._listed is None else self._strengths(self._listed))
-        unranked = self._n_pairs() - len(scores)
-        below = np.searchsorted(scores, levels, "left") + unranked * (levels > _UNRANKED)
-        up_to = np.searchsorted(scores, levels, "right") + unranked
-        between = np.append(below, self._n_pairs()) - np.append(0, up_to)
-        # Scores are replaced by their order: odd for the true pairs' levels, even for the gaps.
-        order = np.arange(2 * len(levels) + 1)
-        rows = pd.DataFrame(
-            {
-                "true": np.repeat([True, False, False], [len(levels), len(levels), len(between)]),
-                "score": np.concatenate([order[1::2], order[1::2], order[::2]]),
-                "count": np.concatenate([true, up_to - below - true, between]),
-            }
+        n_unranked = self._n_pairs() - len(scores)
+        above = len(scores) - np.searchsorted(scores, levels, "right")
+        from_level = (
+            len(scores) - np.searchsorted(scores, levels, "left") + n_unranked * (levels == _UNRANKED)
         )
-        return rows[rows["count"] > 0].sort_values("score", ascending=False, ignore_index=True)
+        taken = np.concatenate([[0], np.column_stack([above, from_level])[::-1].ravel(), [self._n_pairs()]])
+        true = np.repeat(np.append(0, np.cumsum(n_true[::-1])), 2)
+        return true, taken - true
 
-    def measure(self, metric: Any) -> Any:
-        """Apply one of scikit-learn's ranking metrics or curves."""
-        return metric(self.ranking["true"], self.ranking["score"], sample_weight=self.ranking["count"])
+    def roc_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """False positive rates and sensitivities. The rates are NaN if no pair is false."""
+        true, false = self._tally
+        return false / (false[-1] or math.nan), true / true[-1]
+
+    def precision_recall_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """Recalls and precisions, from all pairs to none. A recall of 0 is drawn at the first precision that there is."""
+        true, false = (counts[sum(self._tally) > 0] for counts in self._tally)
+        precision = true / (true + false)
+        return np.append(true[::-1] / true[-1], 0), np.append(precision[::-1], precision[0])
 
     def areas(self) -> dict[str, float]:
-        from sklearn.metrics import average_precision_score, roc_auc_score
-
+        """Trapezoids under the ROC curve, and average precision: each precision times its gain in recall."""
+        rate, sensitivity = self.roc_curve()
+        recall, precision = self.precision_recall_curve()
         return {
-            "auroc": math.nan if self.ranking["true"].all() else self.measure(roc_auc_score),
-            "aupr": self.measure(average_precision_score),
+            "auroc": float(np.diff(rate) @ (sensitivity[1:] + sensitivity[:-1]) / 2),
+            "aupr": float(-np.diff(recall) @ precision[:-1]),
         }
 
     def early_precision(self) -> float:
         """Pairs that tie at the cut enter in proportion, as a random order would on average."""
-        rows = self.ranking.assign(hits=self.ranking["count"] * self.ranking["true"])
-        running = rows.groupby("score", sort=False)[["count", "hits"]].sum().cumsum()
-        hits = np.interp(len(self._true), np.append(0, running["count"]), np.append(0, running["hits"]))
-        return float(hits) / len(self._true)
+        true, false = self._tally
+        return float(np.interp(true[-1], true + false, true) / true[-1])
 
     def chance(self) -> float:
         """The precision of a random ranking."""
@@ -220,6 +231,28 @@ class Agreement:
         lower = np.tri(len(both), k=-1, dtype=bool)
         folded = [matrix[kept], np.maximum(square[lower], square.T[lower])]
         return np.concatenate(folded * (2 if self.directed else 1))
+
+
+def _is_ranking(network: EdgeList) -> bool:
+    """Whether the edges grade every pair of their sources and targets, so that being listed says nothing."""
+    edges = network.edges
+    if isinstance(network, Network):
+        is_graded, (sources, targets) = network.method == "rank_edges", network.strengths.axes
+    else:
+        edges = _without_zeros(edges)
+        is_graded = "weight" in edges and edges["weight"].nunique() >= _FEWEST_RANKS
+        sources, targets = _names(edges["source"]), _names(edges["target"])
+        is_graded &= min(len(sources), len(targets)) > 1  # one regulator's targets are a list, not a ranking
+    # Probes of one gene are not paired, so a ranking may lack a few pairs besides the self-loops.
+    return is_graded and len(edges) >= 0.99 * (
+        len(sources) * len(targets) - len(sources.intersection(targets))
+    )
+
+
+def _significant_edges(ranking: EdgeList, side: str) -> pd.DataFrame:
+    kept = ranking._significant_edges()
+    tell(f"The {side} ranks every pair. Its {len(kept):,} significant ones count as its edges.")
+    return kept
 
 
 def _without_zeros(table: pd.DataFrame) -> pd.DataFrame:

@@ -42,10 +42,8 @@ def roc(
     >>> mi3net.pl.save(mi3net.pl.roc(mi3net.cmi2ni(data), truth), "curve.png")
     """
     comparisons = _compare(net, truth, directed, scope, choice)
-    from sklearn.metrics import roc_curve
-
     ax = style.axes(ax, (4.8, 4.6))
-    curves = {label: comparison.measure(roc_curve)[:2] for label, comparison in comparisons.items()}
+    curves = {label: comparison.roc_curve() for label, comparison in comparisons.items()}
     chance = ax.plot([0, 1], [0, 1], color=style.PALE, linewidth=1)[0]
     entries = _draw(ax, comparisons, curves, "auroc", "default")
     style.describe(ax, "ROC curve", "False positive rate", "Sensitivity")
@@ -84,14 +82,8 @@ def precision_recall(
     >>> mi3net.pl.save(mi3net.pl.precision_recall(mi3net.cmi2ni(data), truth), "curve.png")
     """
     comparisons = _compare(net, truth, directed, scope, choice)
-    from sklearn.metrics import precision_recall_curve
-
     ax = style.axes(ax, (4.8, 4.6))
-    curves = {}
-    for label, comparison in comparisons.items():
-        precision, recall, _ = comparison.measure(precision_recall_curve)
-        precision[-1] = precision[-2]  # scikit-learn ends on a precision of 1 that no threshold gives
-        curves[label] = recall, precision
+    curves = {label: comparison.precision_recall_curve() for label, comparison in comparisons.items()}
     levels = {comparison.chance() for comparison in comparisons.values()}
     chance = [ax.axhline(level, color=style.PALE, linewidth=1) for level in sorted(levels)]
     entries = _draw(ax, comparisons, curves, "aupr", "steps-post")

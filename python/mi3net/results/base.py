@@ -206,6 +206,9 @@ class EdgeList(Result):
     edges: pd.DataFrame
     directed: bool
 
+    def _significant_edges(self) -> pd.DataFrame:
+        return exports.significant(self.edges)
+
     def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
         if assembly.get("acyclic") is not None:
             raise InputError("acyclic applies to pair models, but this is a network already.")
