@@ -41,19 +41,19 @@ class Job(ABC, Generic[Settings, Found]):
         """The result's own fields. The driver adds those that every result has."""
 
 
-@one_blas_thread()
 def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings) -> Found | Estimate:
     """Run a method on the data or, in a dry run, only estimate it."""
-    expression = prepare(
-        dataset, settings, min_samples=settings.fewest_samples, wants_log=settings.takes_values_as_given
-    )
-    job = kind(expression, settings)
-    with Runner(job.name, job.expression, job.settings) as runner:
-        estimate = job.estimate(runner)
-        if settings.dry_run:
-            return estimate
-        admit(estimate, settings, job.remedy, held_bytes=resident_bytes(job.expression))
-        found = job.run(runner)
+    with one_blas_thread():
+        expression = prepare(
+            dataset, settings, min_samples=settings.fewest_samples, wants_log=settings.takes_values_as_given
+        )
+        job = kind(expression, settings)
+        with Runner(job.name, job.expression, job.settings) as runner:
+            estimate = job.estimate(runner)
+            if settings.dry_run:
+                return estimate
+            admit(estimate, settings, job.remedy, held_bytes=resident_bytes(job.expression))
+            found = job.run(runner)
     return replace(
         found,
         method=job.name,
