@@ -132,6 +132,9 @@ def test_gene_order_threads_storage_and_scale_do_not_matter(rewired, changes):
     np.testing.assert_allclose(both.p_value_x, both.p_value_y, rtol=1e-6)
     np.testing.assert_array_equal(both.effect_1_x, both.effect_2_y)
 
+    shrunk = anndata.AnnData(rewired.adata.to_df() / 100 + 0.1, obs=rewired.adata.obs)
+    np.testing.assert_allclose(compare_edges(shrunk, **changes.params).edges.p_value, changes.edges.p_value)
+
     shuffled.X = 2 ** (shuffled.X.toarray() + 12) - 1
     linear = compare_edges(shuffled, **changes.params)
     np.testing.assert_allclose(linear.edges.p_value, changes.edges.p_value, rtol=0.05)

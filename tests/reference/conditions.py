@@ -104,7 +104,7 @@ UNCHANGED = {
     "12 samples against 12": partial(study, sizes=(12, 12)),
     "20 samples against 1,000": partial(study, sizes=(20, 1000), change="spread"),
     "donors that differ": partial(study, sizes=(600, 600), donors=4),
-    "bulk counts, level": partial(study, sizes=(100, 100), counts=200, change="detection"),
+    "bulk counts, level": partial(study, sizes=(100, 100), counts=30, change="detection"),
     "cells, level": partial(study, sizes=(1000, 1000), counts=0.5, change="detection"),
     "cells, spread": partial(study, sizes=(1000, 1000), counts=0.5, change="spread"),
     "cells, depth": partial(study, sizes=(1000, 1000), counts=0.5, change="depth"),

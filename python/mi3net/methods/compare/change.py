@@ -14,7 +14,7 @@ from scipy.special import stdtr
 from .condition import Condition, Profiles
 
 # Correlations are kept this far from 1 and -1, where their variance would vanish.
-LARGEST_CORRELATION = 1 - 1e-9
+_LARGEST_CORRELATION = 1 - 1e-9
 # An edge is clear at this many standard errors, which chance seldom gives.
 _CLEAR = 4
 
@@ -41,7 +41,7 @@ def effects(condition: Condition, targets: Profiles, regulators: Profiles) -> Ef
     """The correlation r = sum(x y) of each two profiles, and its variance."""
     y, x, strata = targets.rows, regulators.rows, condition.design.strata
     n_samples, freedom = len(strata), condition.freedom
-    r = np.clip(y @ x.T, -LARGEST_CORRELATION, LARGEST_CORRELATION)
+    r = np.clip(y @ x.T, -_LARGEST_CORRELATION, _LARGEST_CORRELATION)
 
     # The sandwich variance sum(x^2 y^2) is (1 + 2 r^2) / n for Gaussian genes. Where m cells carry the whole
     # correlation it is r^2 / m, so that they can reach no more than sqrt(m) standard errors.

@@ -20,6 +20,8 @@ _MOST_DONORS = 32
 # Residuals are capped at this many standard deviations. That touches one Gaussian value in 2,000, and keeps
 # the outliers of a heavy-tailed gene from carrying its correlations.
 LARGEST_SCORE = 3.5
+# A gene with fewer zeros than this has a mean count above 4, and nearly all of its response.
+_SHARE_OF_ZEROS = 0.02
 # Residuals this small beside a gene's values are rounding error.
 _NEGLIGIBLE = 1e-7
 
@@ -64,10 +66,10 @@ class Condition:
         """``values`` are genes by the samples of both conditions, on a log scale."""
         own = values[:, self.samples]
         # A value v = log2(1 + c) follows the log of the count c with the slope c / (1 + c) = 1 - 2^-v.
-        # Centring moves a gene's zeros to its lowest value. If that is negative and not tied, it has none.
-        floor = np.minimum(values.min(axis=1, keepdims=True), 0)
-        response = (1 - np.exp2(floor - own)) @ self.weights / len(self.samples)
-        response[np.count_nonzero((values == floor) & (floor < 0), axis=1) == 1] = 1
+        # Centring or a pseudocount moves a gene's zeros, so we know them as many ties at its lowest value.
+        floor = values.min(axis=1, keepdims=True)
+        has_zeros = np.count_nonzero(values == floor, axis=1) > max(1, _SHARE_OF_ZEROS * values.shape[1])
+        response = np.where(has_zeros, (1 - np.exp2(floor - own)) @ self.weights / len(self.samples), 1)
 
         # A gene that is mostly zeros is not capped: its few high values are all that it has to tell.
         is_dense = response > 0.5

@@ -36,9 +36,7 @@ class CompareJob(Job[CompareSettings, Comparison]):
         self._conditions = split(expression.design, is_second, self._names)
         for name, condition in zip(self._names, self._conditions, strict=True):
             if not condition.design.units.any():
-                expression.notes.warn(
-                    f"All samples of {name!r} are from one donor, so a change may be that donor's own."
-                )
+                expression.notes.warn(f"{name!r} is from one donor, so a change may be that donor's own.")
         if expression.design.states.any():
             unmatched = sum(np.count_nonzero(condition.weights == 0) for condition in self._conditions)
             expression.notes.tell(
@@ -53,14 +51,12 @@ class CompareJob(Job[CompareSettings, Comparison]):
     def estimate(self, runner: Runner) -> Estimate:
         expression, cores = self.expression, min(runner.cores, len(self._blocks))
         n_samples, n_regulators = expression.n_samples, len(expression.regulators)
-        n_pairs, block = (
-            n_regulators * len(expression.targets),
-            self._blocks[-1].stop - self._blocks[-1].start,
-        )
+        n_pairs, block = n_regulators * len(expression.targets), self._blocks[0].stop + 1
         donors = sum(len(condition.donors) for condition in self._conditions)
         # Steps other than matrix products count as the float32 flops that would take as long.
         per_pair = (24 + 4 * bool(donors)) * n_samples + 60_000 + 500 * donors
         seconds = n_pairs * (per_pair / cores + 30_000) + 5000 * n_samples * len(expression.genes)
+        # Each core holds some copies of a block's profiles, and a few dozen numbers for each of its edges.
         working = 8 * cores * ((6 * block + 2 * n_regulators) * n_samples)
         working += 8 * cores * (30 + 3 * MOST_OTHERS) * block * n_regulators
         memory = resident_bytes(expression) + 64 * n_regulators * n_samples + working + 90 * n_pairs
@@ -115,7 +111,7 @@ def _without_constant_genes(expression: Expression, conditions: Sequence[Conditi
     if names:
         expression.dropped["constant_in_a_condition"] = names
         expression.notes.tell(
-            f"Left out {len(names):,} genes that vary in one condition only: {examples(names)}."
+            f"Left out {len(names):,} genes that are constant in a condition: {examples(names)}."
         )
     return replace(expression, regulators=regulators, targets=targets)
 
