@@ -43,9 +43,9 @@ class Notes(list[str]):
 
 
 def warn(text: str) -> None:
-    """Warn at the caller's own line."""
+    """Warn at the caller's own line, above our frames and those of the context managers that wrap them."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
-    depth = len(list(takewhile(lambda module: module.partition(".")[0] == "mi3net", modules)))
+    depth = len(list(takewhile(lambda module: module.partition(".")[0] in ("mi3net", "contextlib"), modules)))
     warnings.warn(text, Mi3netWarning, stacklevel=depth + 1)
 
 
