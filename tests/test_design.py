@@ -227,7 +227,7 @@ class TestKnockouts:
         net = mi3net.cmi2ni(data, perturbed=perturbed, **options)
         assert truth <= set(zip(net.edges.source, net.edges.target, strict=True))
         assert "knock-outs" in net.notes[0]
-        assert mi3net.cmi2ni(data, **net.params, **options).edges.equals(net.edges)
+        assert mi3net.cmi2ni(data, **net.params).edges.equals(net.edges)
         assert len(mi3net.cmi2ni(data, transform="normal").edges) < 3
 
     def test_outliers_at_random_are_no_knockouts(self):

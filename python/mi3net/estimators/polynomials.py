@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import eval_legendre, ndtri
 
 from .jit import jit_fast
+from .transforms import sorting
 
 # The functions that are not polynomials: the normal score, and its distance from 0.
 NORMAL, DISTANCE = 0, -1
@@ -27,7 +28,7 @@ def rank_functions(values: np.ndarray, functions: Sequence[int]) -> np.ndarray:
     """
     table = _table(values.shape[1], tuple(functions))
     scores = np.empty((len(values), len(functions), values.shape[1]))
-    _average_over_ties(np.ascontiguousarray(values, dtype=float), np.argsort(values, axis=1), table, scores)
+    _average_over_ties(np.ascontiguousarray(values, dtype=float), sorting(values), table, scores)
     return scores
 
 
@@ -48,10 +49,10 @@ def _average_over_ties(values: np.ndarray, order: np.ndarray, table: np.ndarray,
     first, ties = np.empty(n_samples, dtype=np.uint32), np.empty(n_samples, dtype=np.uint32)
     means = np.empty(n_samples)
     for gene in range(len(values)):
-        row, sorting, start, count = values[gene], order[gene], 0, 0
+        row, places, start, count = values[gene], order[gene], 0, 0
         for place in range(n_samples):
-            first[sorting[place]] = start
-            if place + 1 == n_samples or row[sorting[place + 1]] != row[sorting[place]]:
+            first[places[place]] = start
+            if place + 1 == n_samples or row[places[place + 1]] != row[places[place]]:
                 if place > start:
                     ties[count], ties[count + 1] = start, place + 1
                     count += 2

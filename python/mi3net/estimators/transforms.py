@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from ..data.design import Design
 from .jit import jit
 
 Transform = Literal["extremes", "rank", "normal", "standardize"]
@@ -14,25 +13,39 @@ NATS_PER = {"nats": 1.0, "bits": math.log(2)}
 
 # A value counts as extreme from 2 standard deviations, and as no more extreme past 6.
 EXTREME_FROM, EXTREME_TO = 2.0, 6.0
+# From this many samples on, a Python loop over genes costs little beside sorting them.
+_LONG_ROW = 500
 
 
 @jit
 def _average_ties(values: np.ndarray, order: np.ndarray) -> np.ndarray:
     ranks = np.empty(values.shape)
     for gene in range(len(values)):
-        row, sorting = values[gene], order[gene]
+        row, places = values[gene], order[gene]
         start = 0
         for stop in range(1, len(row) + 1):
-            if stop == len(row) or row[sorting[stop]] != row[sorting[start]]:
+            if stop == len(row) or row[places[stop]] != row[places[start]]:
                 for place in range(start, stop):
-                    ranks[gene, sorting[place]] = (start + stop + 1) / 2
+                    ranks[gene, places[place]] = (start + stop + 1) / 2
                 start = stop
     return ranks
 
 
+def sorting(values: np.ndarray) -> np.ndarray:
+    """The order that sorts each row. In long rows that are mostly zero, only the other values are sorted."""
+    is_above = values > values.min(axis=1, keepdims=True)
+    if values.shape[1] < _LONG_ROW or 2 * np.count_nonzero(is_above) > values.size:
+        return np.argsort(values, axis=1)
+    order = np.empty(values.shape, dtype=np.intp)
+    for gene, row in enumerate(values):
+        lowest, others = np.flatnonzero(~is_above[gene]), np.flatnonzero(is_above[gene])
+        np.concatenate([lowest, others[np.argsort(row[others])]], out=order[gene])
+    return order
+
+
 def ranks(values: np.ndarray) -> np.ndarray:
     """Average ranks from 1 along each row."""
-    return _average_ties(values, np.argsort(values, axis=1))
+    return _average_ties(values, sorting(values))
 
 
 def standardize(values: np.ndarray) -> np.ndarray:
@@ -69,15 +82,3 @@ def reshape(values: np.ndarray, transform: Transform) -> np.ndarray:
 
 def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
     return standardize(reshape(values, transform))
-
-
-def without_covariates(values: np.ndarray, design: Design) -> np.ndarray:
-    """Standardised rows less what the design explains, standardised again.
-
-    A gene that the covariates explain in full becomes zeros.
-    """
-    if not design.rank:
-        return values
-    residuals = design.remove(values)
-    residuals[residuals.std(axis=1) < 1e-7] = 0
-    return standardize(residuals)

@@ -32,6 +32,8 @@ def unevenness(rows: np.ndarray, strata: np.ndarray) -> np.ndarray:
     variance sum(v_s w_s / n_s). The *inflation* is that over the usual 1 / n.
     """
     sizes = np.bincount(strata)
+    if len(sizes) == 1:
+        return np.ones((len(rows), 1))
     shares = np.array([np.bincount(strata, row * row) for row in rows])
     return shares * np.sqrt(len(strata) / sizes)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.expression import BLOCK_VALUES, Expression
 from ...estimators import gaussian
-from ...estimators.transforms import Transform, transformed, without_covariates
+from ...estimators.transforms import Transform, reshape, standardize, transformed
 from ...execution.runner import Arrays, Stage, spans
 from . import chance
 from .graph import Graph, regulator_numbers
@@ -15,6 +15,8 @@ from .rules import PAPER_THRESHOLD, Rules, Run
 from .screen import TILE
 
 _GENES_PER_BLOCK = 256
+# A gene that keeps under this share of its sum of squares holds only rounding error.
+_EXPLAINED = 1e-14
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,20 @@ class Associations:
 
 
 def _rows(expression: Expression, transform: Transform, genes: np.ndarray) -> np.ndarray:
-    """What the design leaves of the transformed genes, at length 1, so that products are correlations."""
-    rows = without_covariates(transformed(expression.values(genes), transform), expression.design)
-    return rows / math.sqrt(expression.n_samples - 1)
+    """What the design leaves of the transformed genes, at length 1, so that products are correlations.
+
+    The samples are in the projection's order. A gene that the design explains in full becomes zeros.
+    """
+    values, design = expression.values(genes), expression.design
+    if not design.rank:
+        return transformed(values, transform) / math.sqrt(expression.n_samples - 1)
+    # Ranks have a harmless scale, and the projection centres them.
+    rows = standardize(values) if transform == "standardize" else reshape(values, transform)
+    rows, before = np.take(rows, design.projection.order, axis=1), np.einsum("gs,gs->g", rows, rows)
+    design.projection.remove_in_place(rows)
+    squares = np.einsum("gs,gs->g", rows, rows)
+    rows /= np.where(squares > _EXPLAINED * before, np.sqrt(squares), np.inf)[:, None]
+    return rows
 
 
 def _regulator_block(expression: Expression, transform: Transform, span: slice) -> Arrays:
@@ -51,7 +64,7 @@ def _correlation_block(
         rows, regulators = regulators[span], regulators[: span.stop]
     else:
         rows = _rows(expression, transform, np.arange(span.start, span.stop))
-    unevenness = chance.unevenness(rows, expression.design.strata)
+    unevenness = chance.unevenness(rows, expression.design.strata[expression.design.projection.order])
     return (
         gaussian.correlations(rows, regulators),
         chance.spikiness(rows),
