@@ -5,6 +5,7 @@ python benchmarks/ranking.py [dream5] [cells] [known] [chance] [kang]
 
 import argparse
 import logging
+import os
 import sys
 import tempfile
 import warnings
@@ -40,6 +41,7 @@ print(estimate.seconds, estimate.memory_bytes, (target % {REGULATORS} == source)
 
 def beside_peers() -> None:
     """CPU seconds on one thread, after a small run that loads each method's libraries."""
+    os.environ["RAYON_NUM_THREADS"] = "1"
     problem = dream5(1)
     few = problem.regulators[:5]
     small = replace(problem, expression=problem.expression[few], regulators=few)
