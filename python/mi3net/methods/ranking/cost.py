@@ -18,7 +18,7 @@ def block_size(expression: Expression) -> int:
     """Each block computes the regulators' covariances anew, so it holds more targets where they are many."""
     n_regulators = len(expression.regulators)
     most = max(16, 2 * BLOCK_VALUES // max(expression.n_samples, n_regulators // 2))
-    return min(max(256, n_regulators), most)
+    return min(max(256, n_regulators // 2), most)
 
 
 def estimate(expression: Expression, known: Known | None, rounds: int, n_blocks: int, cores: int) -> Estimate:
