@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from mi3net.execution.threads import Threads
+
 pytest_plugins = ["r_fixtures"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -30,3 +32,11 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _forbid_skip((yield))
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The blocks that go to a worker."""
+    submitted, submit = [], Threads.submit
+    monkeypatch.setattr(Threads, "submit", lambda *args: submitted.append(args[-1]) or submit(*args))
+    return submitted

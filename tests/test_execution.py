@@ -1,145 +1,24 @@
-"""Estimates, checkpoints, interrupts and Dask, for all three methods."""
+"""Estimates, progress, interrupts, and the limits of a process."""
 
-import errno
 import logging
-import os
-import shutil
-import signal
 import subprocess
 import sys
-from functools import partial
-from pathlib import Path
+import threading
+import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
+import proclimits
+import psutil
 import pytest
-from pandas.testing import assert_frame_equal
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 import mi3net
 from mi3net import InputError, Mi3netWarning
 from mi3net.estimators.kernel import Kernel
-from mi3net.execution import budget, runner
-
-DATA = mi3net.datasets.gates(40, n_samples=80).data
-JOBS = {
-    "search_pairs": {"subsamples": 2, "permutations": 30},
-    "cmi2ni": {"subsamples": 2},
-    "rank_edges": {},
-}
-# The data's shape, the options, and a stage with several blocks.
-LONGER_JOBS = {
-    "search_pairs": ({"n_genes": 300, "n_samples": 200}, {}, "Search"),
-    "cmi2ni": ({"n_genes": 1200, "n_samples": 60}, {"subsamples": 6}, "Half-samples"),
-    "rank_edges": ({"n_genes": 1200, "n_samples": 60}, {"rounds": 12}, "Ranking edges"),
-}
-methods = pytest.mark.parametrize("method", JOBS)
-
-
-def run(method, data=DATA, **options):
-    return getattr(mi3net, method)(data, **JOBS[method] | options)
-
-
-def assert_same(found, expected):
-    assert len(expected.to_frame())
-    assert_frame_equal(found.to_frame(), expected.to_frame(), check_exact=True)
-
-
-def blocks(folder):
-    return sorted(Path(folder).glob("*/[!.]*.npz"))
-
-
-@pytest.fixture
-def computed(monkeypatch):
-    """The blocks that go to a worker."""
-    submitted, submit = [], runner.Threads.submit
-    monkeypatch.setattr(runner.Threads, "submit", lambda *args: submitted.append(args[-1]) or submit(*args))
-    return submitted
-
-
-@methods
-def test_a_rerun_computes_only_damaged_blocks(method, tmp_path, computed):
-    expected = run(method)
-    assert_same(run(method, checkpoint=tmp_path), expected)
-    computed.clear()
-    assert_same(run(method, checkpoint=tmp_path), expected)
-    never_kept = len(computed)  # cmi2ni's correlations
-    victim = max(blocks(tmp_path), key=lambda path: path.stat().st_size)
-    content = bytearray(victim.read_bytes())
-    content[len(content) // 3] ^= 0xFF
-    victim.write_bytes(content)
-    computed.clear()
-    with pytest.warns(Mi3netWarning, match="damaged"):
-        assert_same(run(method, DATA.iloc[:, ::-1], checkpoint=tmp_path, n_jobs=1), expected)
-    assert len(computed) == never_kept + 1
-    assert bool(never_kept) == (method == "cmi2ni")
-
-
-@methods
-def test_another_jobs_checkpoint_is_refused(method, tmp_path):
-    run(method, checkpoint=tmp_path)
-    changed = DATA.copy()
-    changed.iloc[3, 3] += 1
-    for data, options, cause in ((changed, {}, "data"), (DATA, {"rng": 1}, "rng")):
-        with pytest.raises(InputError, match=f"another job: it differs in {cause}"):
-            run(method, data, checkpoint=tmp_path, **options)
-
-
-@methods
-def test_a_released_checkpoint_finishes_with_the_right_result(method, tmp_path):
-    stored = Path(__file__).parent / "data"
-    data = pd.read_csv(stored / "scores" / "expression.csv", index_col=0, float_precision="round_trip")
-    folder = shutil.copytree(stored / "stored" / "v1_checkpoints" / method, tmp_path / "copy")
-    before = blocks(folder)
-    resumed = run(method, data, checkpoint=folder)
-    assert set(blocks(folder)) >= set(before)
-    assert_frame_equal(resumed.to_frame(), run(method, data).to_frame(), atol=1e-4, rtol=1e-3)
-
-
-def test_a_folder_with_other_files_is_no_checkpoint(tmp_path):
-    (tmp_path / "thesis.txt").write_text("mine")
-    with pytest.raises(InputError, match="holds other files"):
-        run("search_pairs", checkpoint=tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
-
-
-def test_a_full_disk_loses_no_finished_block(tmp_path, monkeypatch, computed):
-    expected, savez = run("search_pairs"), np.savez
-    total = len(computed)
-
-    def filling(stream, *arrays, **named):
-        if len(blocks(tmp_path)) == 4:
-            stream.write(b"PK half a block")
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        savez(stream, *arrays, **named)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(np, "savez", filling)
-        with pytest.raises(InputError, match=r"No space left .* intact"):
-            run("search_pairs", checkpoint=tmp_path)
-    assert len(list(tmp_path.glob("*/*"))) == 4
-    computed.clear()
-    assert_same(run("search_pairs", checkpoint=tmp_path), expected)
-    assert len(computed) == total - 4
-
-
-@pytest.mark.slow
-@methods
-def test_a_killed_run_resumes_to_the_same_result(method, tmp_path):
-    shape, options, stage = LONGER_JOBS[method]
-    program = f"""
-import os, sys, mi3net
-def kill(stage, share):
-    if stage == {stage!r} and 0 < share < 1:
-        os.kill(os.getpid(), {int(signal.SIGKILL)})
-mi3net.{method}(mi3net.datasets.gates(**{shape}).data, checkpoint=sys.argv[1], progress=kill, **{options})
-"""
-    assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == -signal.SIGKILL
-    before = {block: block.stat().st_mtime_ns for block in blocks(tmp_path)}
-    job = partial(getattr(mi3net, method), mi3net.datasets.gates(**shape).data, **options)
-    assert_same(job(checkpoint=tmp_path), job())
-    assert 0 < len(before) < len(blocks(tmp_path))
-    assert before == {block: block.stat().st_mtime_ns for block in before}
+from mi3net.execution import budget
+from reference.jobs import DATA, methods, run
 
 
 def test_ctrl_c_stops_blocks_that_are_running(monkeypatch):
@@ -204,64 +83,90 @@ def test_a_long_job_gives_its_estimate_first(monkeypatch, caplog):
     assert "780 pairs for 40 targets and 30 shuffled ones" in caplog.text
 
 
-@pytest.fixture
-def client():
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
-        yield client
+@pytest.mark.parametrize("variable", ["SLURM_CPUS_PER_TASK", "NSLOTS", None])
+def test_a_job_keeps_to_the_cores_of_its_scheduler_or_container(variable, monkeypatch):
+    monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: list(range(64)), raising=False)
+    monkeypatch.setattr(proclimits, "get_cpu_limit", lambda: 2.5)
+    if variable:
+        monkeypatch.setenv(variable, "2")
+    assert run("search_pairs", dry_run=True).cores == (2 if variable else 3)
+
+
+def test_a_job_keeps_to_the_memory_of_its_container(monkeypatch):
+    limit = psutil.Process().memory_info().rss + 200_000_000
+    monkeypatch.setattr(proclimits, "get_memory_budget", lambda: SimpleNamespace(limit=limit))
+    assert len(run("rank_edges").edges)
+    with pytest.raises(InputError, match="this process may take only"):
+        mi3net.rank_edges(np.random.default_rng(0).random((20, 4000)), rounds=1)
+
+
+_UNDER_ULIMIT = """
+import resource, numpy as np, psutil, mi3net
+from mi3net.methods.ranking import job
+limit = psutil.Process().memory_info().vms + 500_000_000
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+data = np.random.default_rng(0).random((20, 6000))
+for genes in (6000, 10):
+    try:
+        mi3net.rank_edges(data[:, :genes], progress=lambda *_: np.ones(10**8))
+    except (mi3net.InputError, MemoryError) as error:
+        print(error)
+"""
 
 
 @pytest.mark.slow
-@methods
-def test_a_cluster_gives_the_result_of_threads(method, client, computed):
-    expected = run(method)
-    computed.clear()
-    assert_same(run(method, client=client.scheduler.address), expected)
-    assert bool(computed) == (method == "cmi2ni")  # which keeps its correlations at home
+def test_ulimit_is_seen_and_running_out_is_one_plain_message():
+    output = subprocess.check_output([sys.executable, "-c", _UNDER_ULIMIT], text=True, timeout=300)
+    refused, ran_out = output.splitlines()
+    assert "this process may take only" in refused
+    assert ran_out.startswith("The memory ran out.")
+
+
+def test_every_thread_that_computes_limits_its_own_blas(monkeypatch):
+    """MKL and OpenMP builds keep the limit for each thread, so the caller's own is not enough."""
+    limited, limit, before = set(), ThreadpoolController.limit, ThreadpoolController().info()
+
+    def recording(self, **options):
+        limited.add(threading.current_thread())
+        return limit(self, **options)
+
+    monkeypatch.setattr(ThreadpoolController, "limit", recording)
+    run("rank_edges", n_jobs=1)
+    assert len(limited - {threading.current_thread()}) == 1
+    assert all(library in ThreadpoolController().info() for library in before)
+
+
+_AFTER_A_KILLED_CHILD = """
+import os, signal, mi3net, tqdm
+lock = tqdm.tqdm.get_lock()
+if not os.fork():
+    lock.acquire()
+    os.kill(os.getpid(), signal.SIGKILL)
+os.wait()
+for progress in (False, True):
+    mi3net.cmi2ni(mi3net.datasets.nine_genes().data, progress=progress)
+"""
 
 
 @pytest.mark.slow
-def test_the_data_go_to_the_workers_once(client, monkeypatch):
-    kernels, submit = [], client.submit
-
-    def recording(function, *arguments, key):
-        kernels.extend(key for sent in arguments if isinstance(getattr(sent, "content", None), Kernel))
-        return submit(function, *arguments, key=key)
-
-    monkeypatch.setattr(client, "submit", recording)
-    mi3net.search_pairs(mi3net.datasets.gates(160, n_samples=200).data, permutations=0, client=client)
-    logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log)).values()
-    (key,) = kernels
-    assert sum(key in transfer["keys"] for log in logs for transfer in log) == 1
-    assert client.amm.running()
+def test_a_child_that_died_holding_the_progress_bars_lock_hangs_no_job():
+    assert subprocess.run([sys.executable, "-c", _AFTER_A_KILLED_CHILD], timeout=120).returncode == 0
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("method", "count", "fatal_stage"),
-    [
-        *((method, count, stage) for method, (*_, stage) in LONGER_JOBS.items() for count in (1, 2)),
-        ("cmi2ni", 2, "Order 0"),  # just before data are sent
-    ],
-)
-def test_killed_workers_change_nothing(client, method, count, fatal_stage):
-    shape, options, _ = LONGER_JOBS[method]
-    job = partial(getattr(mi3net, method), mi3net.datasets.gates(**shape).data, **options)
-    victims = list(client.run(os.getpid).values())[:count]
-
-    def kill(stage, share):
-        while stage == fatal_stage and 0 < share < 1 and victims:
-            os.kill(victims.pop(), signal.SIGKILL)
-            if count == 2 and not victims:
-                client.cluster.scale(3)  # Dask now and then fails to restart a worker
-
-    found = job(client=client, progress=kill)
-    assert not victims
-    assert_same(found, job())
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(Mi3netWarning, match="same value") as caught:
+        mi3net.rank_edges(DATA.assign(flat=1.0))
+    assert caught[0].filename == __file__
 
 
-def test_a_client_must_be_one():
-    pytest.importorskip("distributed")
-    with pytest.raises(InputError, match="must be a Dask client"):
-        run("search_pairs", client=pd.Series([1]))
+def test_two_thousand_batches_take_no_memory_of_their_own():
+    data = np.random.default_rng(0).normal(size=(8000, 30))
+    options = {"sample_table": {"batch": np.arange(8000) // 4}, "covariates": "batch", "n_jobs": 1}
+    mi3net.cmi2ni(DATA)  # so that imports and compiling are not counted
+    tracemalloc.start()
+    try:
+        mi3net.cmi2ni(data + data[:, :1], **options)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 8 * 8000 * 2000 / 4  # far less than one column for each batch

@@ -115,3 +115,8 @@ def test_the_grid_is_within_a_hundredth_of_a_bit(kind, transform):
 def test_bad_vectors_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         scores.mi3(*arguments)
+
+
+@pytest.mark.parametrize("estimator", ["exact", "grid", "binned", "gaussian"])
+def test_no_genes_have_no_entropy(estimator):
+    assert scores.entropy(np.empty((50, 0)), estimator=estimator) == 0

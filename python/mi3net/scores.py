@@ -94,6 +94,8 @@ def _variables(**arguments: ArrayLike) -> tuple[np.ndarray, list[formulas.Genes]
 
 def _entropy_of(values: np.ndarray, options: _Estimation) -> formulas.Entropy:
     """The joint entropy of any rows, in the unit asked for."""
+    if not len(values):
+        return lambda _: 0.0
     kind: str = options["estimator"]
     transform = options["transform"] or ("extremes" if kind == "series" else "standardize")
     if kind == "kernel":

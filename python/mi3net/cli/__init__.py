@@ -71,6 +71,8 @@ def _give_up_output() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Tables go to standard output and messages to standard error. Bad input exits with 2."""
+    # Arrow's own allocator reserves a gigabyte of addresses, which a job under ulimit -v cannot spare.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.stdout is None:  # closed: a write must fail, and not get lost or go to a file that is opened later
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
         sys.stdout.buffer.raw.name = "<stdout>"

@@ -1,11 +1,16 @@
 """Memory is checked before it is taken, against what this process may have and not only the machine."""
 
+import math
 import os
 
 import proclimits
 import psutil
 
 from ..messages import InputError
+
+# Address space that must stay free under ulimit. OpenBLAS tries for ever if it cannot map its buffers, and
+# threads and the compiler need some too.
+_SPARE_ADDRESSES = 130_000_000
 
 
 def free_memory() -> int:
@@ -22,7 +27,7 @@ def free_memory() -> int:
     if hasattr(process, "rlimit"):  # ulimit -v and ulimit -d
         for resource, size in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
-                room.append(limit - size)
+                room.append(limit - size - _SPARE_ADDRESSES)
     return max(0, min(room))
 
 
@@ -30,6 +35,6 @@ def check_memory(memory_bytes: float, work: str, remedy: str) -> None:
     free = free_memory()
     if memory_bytes > free:
         raise InputError(
-            f"{work} would need {memory_bytes / 1e9:,.2f} GB more memory, and {free / 1e9:,.2f} GB is free "
-            f"for this process. {remedy}"
+            f"{work} would need {math.ceil(memory_bytes / 1e6):,} MB more memory, and this process may take "
+            f"only {free // 10**6:,} MB more. {remedy if free else 'Raise its limit.'}"
         )
