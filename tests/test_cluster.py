@@ -40,7 +40,9 @@ def test_the_data_go_to_the_workers_once(client, monkeypatch):
 
     monkeypatch.setattr(client, "submit", recording)
     client.amm.stop()  # it may drop a copy between two stages
-    mi3net.search_pairs(mi3net.datasets.gates(160, n_samples=200).data, permutations=0, client=client)
+    mi3net.search_pairs(
+        mi3net.datasets.gates(160, n_samples=200).data, estimator="exact", permutations=0, client=client
+    )
     logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log)).values()
     (key,) = kernels
     assert sum(key in transfer["keys"] for log in logs for transfer in log) == 1
@@ -92,7 +94,13 @@ def test_the_cluster_keeps_its_settings_and_knows_the_size_of_our_data(client):
 @pytest.mark.slow
 def test_an_adaptive_cluster_without_workers_grows_for_a_job_and_not_for_an_estimate():
     distributed = pytest.importorskip("distributed")
-    options = {"processes": False, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {
+        "processes": False,
+        "protocol": "tcp",
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
     with distributed.LocalCluster(n_workers=0, **options) as cluster, distributed.Client(cluster) as client:
         assert run("search_pairs", estimator="exact", client=client, dry_run=True).cores == 1
         cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)

@@ -23,11 +23,19 @@ class _Parcel:
     def __init__(self, content: Any) -> None:
         self.content = content
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Dask would leave arrays at odd addresses in its message, where NumPy rounds differently."""
+        return _unpacked, (pickle.dumps(self.content, protocol=5),)
+
     def __sizeof__(self) -> int:
         """Dask plans transfers and spills by this. Arrays are measured out of band, so without a copy."""
         arrays: list[pickle.PickleBuffer] = []
         rest = pickle.dumps(self.content, protocol=5, buffer_callback=arrays.append)
         return len(rest) + sum(memoryview(array).nbytes for array in arrays)
+
+
+def _unpacked(content: bytes) -> _Parcel:
+    return _Parcel(pickle.loads(content))
 
 
 def _hold(parcel: _Parcel) -> _Parcel:
