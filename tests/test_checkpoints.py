@@ -11,20 +11,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import mi3net
+from data.stored import make
 from mi3net import InputError, Mi3netWarning
 from mi3net.execution.fingerprint import fingerprint
 from mi3net.methods.cmi2ni import cost
 from mi3net.methods.ranking import job as ranking_job
 from reference.jobs import DATA, LONGER_JOBS, assert_same, methods, run
-
-TEST_DATA = Path(__file__).parent / "data"
-# The data of the stored checkpoints.
-STORED_DATA = pd.read_csv(TEST_DATA / "scores" / "expression.csv", index_col=0, float_precision="round_trip")
 
 
 def blocks(folder):
@@ -32,7 +28,7 @@ def blocks(folder):
 
 
 def released(method, tmp_path):
-    return shutil.copytree(TEST_DATA / "stored" / "v1_checkpoints" / method, tmp_path / "copy")
+    return shutil.copytree(make.HERE / "v1_checkpoints" / method, tmp_path / "copy")
 
 
 def assert_alike(found, expected):
@@ -79,7 +75,7 @@ def test_a_folder_with_other_files_is_no_checkpoint(tmp_path):
 def test_a_released_checkpoint_finishes_with_the_right_result_and_a_notice(method, tmp_path, caplog):
     folder = released(method, tmp_path)
     before = {block: block.read_bytes() for block in blocks(folder)}
-    assert_alike(run(method, STORED_DATA, checkpoint=folder), run(method, STORED_DATA))
+    assert_alike(run(method, make.DATA, checkpoint=folder), run(method, make.DATA))
     assert "computed again" in caplog.text
     assert before == {block: block.read_bytes() for block in before}
 
@@ -94,7 +90,7 @@ def test_a_released_checkpoint_finishes_with_the_right_result_and_a_notice(metho
 def test_released_blocks_that_still_hold_are_reused(method, options, reused, tmp_path):
     folder = released(method, tmp_path)
     assert_alike(
-        *(run(method, STORED_DATA, checkpoint=place, **options) for place in (folder, tmp_path / "new"))
+        *(run(method, make.DATA, checkpoint=place, **options) for place in (folder, tmp_path / "new"))
     )
     for stage in reused:
         assert len(list(folder.glob(f"{stage}.*"))) < len(list((tmp_path / "new").glob(f"{stage}.*")))
@@ -106,7 +102,24 @@ def test_a_released_block_that_today_would_differ_is_not_served(tmp_path):
     with np.load(path) as block:
         arrays = dict(block)
     np.savez(path, **arrays | {"arr_0": arrays["arr_0"] / 2})
-    assert_alike(run("cmi2ni", STORED_DATA, checkpoint=folder), run("cmi2ni", STORED_DATA))
+    assert_alike(run("cmi2ni", make.DATA, checkpoint=folder), run("cmi2ni", make.DATA))
+
+
+@pytest.mark.filterwarnings("ignore:.*known edges")
+@pytest.mark.parametrize("name", make.JOBS)
+def test_a_format_2_checkpoint_holds_what_today_computes(name, tmp_path):
+    """If this fails after you changed a method, raise the version of the stage that it names."""
+    method, options = make.JOBS[name]
+    job = partial(getattr(mi3net, method), make.DATA, sample_table=make.SAMPLES, **options)
+    stored = shutil.copytree(make.HERE / "v2" / f"{name}_checkpoint", tmp_path / "stored")
+    expected = job(checkpoint=tmp_path / "today")
+    for block in blocks(tmp_path / "today"):
+        # Which contenders a search keeps, besides the best, depends on the processor.
+        if (old := stored / block.parent.name / block.name).exists() and "search" not in block.parent.name:
+            with np.load(old) as then, np.load(block) as now:
+                for array in (array for array in now if now[array].dtype.kind != "U"):
+                    np.testing.assert_allclose(now[array], then[array], 0.01, 0.01, err_msg=block.parent.name)
+    assert_alike(job(checkpoint=stored), expected)
 
 
 def test_a_new_version_of_a_stage_is_computed_again_and_the_others_stay(tmp_path, monkeypatch, caplog):

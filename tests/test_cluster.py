@@ -44,8 +44,8 @@ def test_the_data_go_to_the_workers_once(client, monkeypatch):
         mi3net.datasets.gates(160, n_samples=200).data, estimator="exact", permutations=0, client=client
     )
     logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log)).values()
-    (key,) = kernels
-    assert sum(key in transfer["keys"] for log in logs for transfer in log) == 1
+    assert len(kernels) == 2  # the estimator and its screen
+    assert max(sum(key in transfer["keys"] for log in logs for transfer in log) for key in kernels) == 1
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import mi3net
+from data.stored.make import JOBS
 from mi3net import InputError
 from mi3net.io.storage import FORMAT_VERSION, save, to_parts
 from mi3net.results.restore import from_parts
@@ -114,3 +115,20 @@ def test_format_1_still_opens(kind):
     adata = anndata.read_h5ad(STORED / "v1.h5ad")
     assert_same_result(mi3net.tl.result(adata, kind), result)
     assert mi3net.evaluate(result, mi3net.datasets.nine_genes().truth).tp > 0
+
+
+def test_a_format_1_group_becomes_a_choice_of_samples():
+    stored = replace(result_of("cmi2ni"), params={"rng": 0, "groupby": "cell type", "group": "T/NK"})
+    assert from_parts(to_parts(stored)).params == {"rng": 0, "samples": "cell type=T/NK"}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_format_2_still_opens(name):
+    result = mi3net.load(STORED / "v2" / f"{name}.mi3net")
+    assert (result.method, len(result.samples)) == (JOBS[name][0], result.n_samples)
+    printed = pd.read_csv(STORED / "v2" / f"{name}.tsv", sep="\t", keep_default_na=False, na_values="NA")
+    pd.testing.assert_frame_equal(
+        result.to_frame()[printed.columns], printed, check_dtype=False, check_categorical=False
+    )
+    if name == result.method:
+        assert_same_result(mi3net.tl.result(anndata.read_h5ad(STORED / "v2" / "results.h5ad"), name), result)

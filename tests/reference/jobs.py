@@ -20,7 +20,11 @@ JOBS = {
 LONGER_JOBS = {
     "search_pairs": ({"n_genes": 300, "n_samples": 200}, {}, "Search"),
     "cmi2ni": ({"n_genes": 1200, "n_samples": 60}, {"subsamples": 6}, "Half-samples"),
-    "rank_edges": ({"n_genes": 1200, "n_samples": 60}, {"rounds": 12}, "Ranking edges"),
+    "rank_edges": (
+        {"n_genes": 1200, "n_regulators": 9},
+        {"regulators": ["R1", "R2", "R3"], "rounds": 12},
+        "Ranking edges",
+    ),
 }
 methods = pytest.mark.parametrize("method", METHODS)
 

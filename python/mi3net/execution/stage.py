@@ -13,7 +13,7 @@ Arrays = tuple[np.ndarray, ...]
 class Stage:
     """One step of a method, computed in independent blocks as ``function(*shared, block)``.
 
-    ``function`` stands at module level, so that it can travel to a Dask worker, and returns numeric arrays.
+    ``function`` stands at module level, so that it can travel to a Dask worker, and returns NumPy arrays.
     ``shared`` is everything that it reads: arrays, sparse matrices, plain values, and tuples, lists or
     objects of these. A block is a small value with a stable ``repr``, such as a slice or a tuple of numbers.
     How a stage is cut into blocks must not depend on the number of workers or on a measured speed.

@@ -140,7 +140,7 @@ class Agreement:
         return false / (false[-1] or math.nan), true / true[-1]
 
     def precision_recall_curve(self) -> tuple[np.ndarray, np.ndarray]:
-        """Recalls and precisions, from all pairs to none. No pair has no precision, so it repeats the last."""
+        """Recalls and precisions, from all pairs to none. The undefined last one repeats its neighbour."""
         true, false = (counts[sum(self._tally) > 0] for counts in self._tally)
         precision = true / (true + false)
         return np.append(true[::-1] / true[-1], 0), np.append(precision[::-1], precision[0])
