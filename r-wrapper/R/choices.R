@@ -20,7 +20,8 @@
     !is.null(value) && (!is.character(value) || length(value) >= 5L)
 }
 
-# The source and the options of a method, with names in place of R's own forms.
+# The source and the options of a method, with names in place of R's own forms,
+# and the columns that were added to the sample table for them.
 .withNames <- function(method, source, options) {
     indices <- Filter(function(x) .isIndex(options[[x]], x), .indexOptions)
     columns <- Filter(function(x) .mayBeValues(options[[x]]), .columnOptions)
@@ -69,7 +70,8 @@
     } else if (length(added)) {
         options$sampleTable <- .axisTable(table, labels$samples)
     }
-    list(source = source, options = options)
+    added <- if (length(added)) .axisTable(added, labels$samples)
+    list(source = source, options = options, added = added)
 }
 
 # What a logical or numeric index chooses. Numbers are also names, such as

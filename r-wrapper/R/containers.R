@@ -8,7 +8,7 @@
         eSet = .fromExpressionSet, DGEList = .fromEdger, EList = .fromLimma,
         EListRaw = .fromLimma, Seurat = .fromSeurat
     )
-    known <- Find(function(class) methods::is(x, class), names(readers))
+    known <- Find(function(class) .isS4Of(x, class), names(readers))
     if (!is.null(known)) readers[[known]]
 }
 

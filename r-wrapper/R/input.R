@@ -3,11 +3,14 @@
 
 .isPath <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))
 
+# is() alone would take most of the time of a small call.
+.isS4Of <- function(x, class) isS4(x) && methods::is(x, class)
+
 .isMatrix <- function(x) {
-    is.matrix(x) || methods::is(x, "Matrix") || methods::is(x, "Array")
+    is.matrix(x) || .isS4Of(x, "Matrix") || .isS4Of(x, "Array")
 }
 
-.isTable <- function(x) is.data.frame(x) || methods::is(x, "DataFrame")
+.isTable <- function(x) is.data.frame(x) || .isS4Of(x, "DataFrame")
 
 # Marks text as a file's path. R and Python differ on what ~ means on Windows,
 # so R expands it. Anything else is returned as it is.

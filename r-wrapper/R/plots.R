@@ -1,7 +1,9 @@
 #' Draw a network
 #'
+#' Of a large network, the leading regulators are drawn with their best targets.
 #' Colour shows an edge's sign and width its weight. Given `truth`, true edges
-#' are solid and false ones dashed. `plot` draws any network or pair models so.
+#' are solid and false ones dashed. `plot` draws any network or pair models so,
+#' and a comparison by [plotComparison()].
 #'
 #' Pictures are drawn by Matplotlib and placed on R's device as pixels. For
 #' vector graphics, set `file` to a PDF or SVG file.
@@ -21,14 +23,35 @@
 plotNetwork <- function(net, truth = NULL, genes = NULL, topEdges = NULL,
                         labels = NULL, directed = NULL, group = NULL,
                         alpha = NULL, acyclic = NULL, file = NULL, width = NULL,
-                        height = NULL, main = NULL) {
+                        height = NULL, main = NULL, perSource = NULL) {
     .draw("network", .arguments())
 }
 
 #' @rdname plotNetwork
 #' @method plot Mi3netResult
 #' @export
-plot.Mi3netResult <- function(x, y, ...) plotNetwork(x, ...)
+plot.Mi3netResult <- function(x, y, ...) {
+    if (is(x, "EdgeComparison")) plotComparison(x, ...) else plotNetwork(x, ...)
+}
+
+#' Draw the edges that differ between two conditions
+#'
+#' The most surely changed edges, each with its correlation in both conditions.
+#'
+#' @param changes The result of [compareEdges()].
+#' @inheritParams plotNetwork
+#' @eval .optionDocs("plot_comparison")
+#' @inherit plotNetwork return
+#' @examples
+#' genes <- nineGenes()$data
+#' genes["u1", 1:175] <- -genes["u1", 1:175]
+#' plotComparison(compareEdges(genes, rep(c("a", "b"), each = 175)))
+#' @export
+plotComparison <- function(changes, top = NULL, genes = NULL, alpha = NULL,
+                           group = NULL, file = NULL, width = NULL,
+                           height = NULL, main = NULL) {
+    .draw("comparison", .arguments())
+}
 
 #' Draw one pair model
 #'
@@ -51,16 +74,22 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
                       geneSymbols = NULL, collapse = NULL, missing = NULL,
                       log = NULL, minDetected = NULL, mostVariable = NULL,
                       file = NULL, width = NULL, height = NULL, main = NULL,
-                      genes = NULL, sheet = NULL) {
+                      genes = NULL, sheet = NULL, binned = NULL) {
     arguments <- .arguments()
-    if (is.null(layer) && .isContainer(data)) {
+    searched <- if (identical(class(models), "list")) models[[1]] else models
+    if (is.null(layer) && .isContainer(data) && is(searched, "PairModels")) {
         # The assay is chosen here, before Python can recall the search's.
-        searched <- if (is.list(models)) models[[1]] else models
-        if (is(searched, "PairModels")) {
-            arguments$layer <- searched$params$layer
-        }
+        arguments$layer <- searched$params$layer
     }
-    arguments$data <- .asSource(data, arguments[["layer"]], useRaw)
+    # Columns that the search made of a formula or a vector are added again.
+    reading <- arguments[intersect(names(arguments), names(formals(searchPairs)))]
+    reading$data <- NULL
+    reading$covariates <- attr(searched, "columns")
+    source <- .asSource(data, arguments[["layer"]], useRaw)
+    named <- .withNames("search_pairs", source, reading)
+    named$options$covariates <- NULL
+    arguments[names(named$options)] <- named$options
+    arguments$data <- named$source
     .draw("model", arguments)
 }
 
@@ -138,8 +167,8 @@ plotPrecisionRecall <- function(net, truth, directed = NULL, scope = NULL,
         size[2] <- min(size[2], size[1] / 2)
     }
     size[2] <- c(arguments[["height"]], size[2])[1]
-    isData <- names(arguments) %in% c("net", "models", "truth", "data")
-    isNetwork <- names(arguments) %in% c("net", "models", "truth")
+    isNetwork <- names(arguments) %in% c("net", "models", "changes", "truth")
+    isData <- isNetwork | names(arguments) == "data"
     arguments[isNetwork] <- .asNetwork(arguments[isNetwork])
     isOwn <- names(arguments) %in% c("file", "width", "height")
     pixels <- .python(

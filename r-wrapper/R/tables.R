@@ -43,6 +43,9 @@ dimnames.Mi3netResult <- function(x) dimnames(as.data.frame(x))
 #' @rdname as.data.frame.Mi3netResult
 #' @export
 `[[.Mi3netResult` <- function(x, i) {
+    if (i %in% intersect(c("probes", "symbols"), names(x))) {
+        return(unlist(x@fields[[i]])) # named by genes, which keep their spelling
+    }
     if (i %in% names(x)) {
         return(.presented(.fields(x)[[match(i, names(x))]]))
     }

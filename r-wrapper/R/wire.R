@@ -20,14 +20,16 @@
     } else if (is.function(x)) {
         kept$functions <- c(kept$functions, x)
         .node("function", .encodeVector(length(kept$functions)))
-    } else if (methods::is(x, "Mi3netResult")) {
+    } else if (.isS4Of(x, "Mi3netResult")) {
         .node("result", .encodeVector(x@kind), .encode(x@fields, kept))
     } else if (inherits(x, "mi3netTagged")) {
         c(.node(attr(x, "kind")), lapply(unname(unclass(x)), .encode, kept))
-    } else if (is.data.frame(x) || methods::is(x, "DataFrame")) {
+    } else if (.isTable(x)) {
         .encodeFrame(x)
-    } else if (methods::is(x, "Matrix") || (is.array(x) && is.atomic(x))) {
+    } else if (.isS4Of(x, "Matrix") || (is.array(x) && is.atomic(x))) {
         .encodeArray(x)
+    } else if (.isTextMap(x)) {
+        .node("map", .encodeVector(names(x)), .encodeVector(unlist(x, FALSE, FALSE)))
     } else if (is.list(x)) {
         items <- lapply(unname(x), .encode, kept)
         c(.node("list", .encodeNames(names(x))), items)
@@ -38,6 +40,14 @@
     }
 }
 
+# A named list of single words, such as the symbol of every probe. There can be
+# so many that they cross as two vectors, and not one by one.
+.isTextMap <- function(x) {
+    isWord <- function(item) is.character(item) && is.null(attributes(item))
+    is.list(x) && length(names(x)) && all(lengths(x) == 1L) &&
+        all(vapply(x, isWord, NA)) && !anyNA(x)
+}
+
 # A value that Python builds from these parts, by its rule for this kind.
 .tagged <- function(kind, ...) {
     structure(list(...), kind = kind, class = "mi3netTagged")
@@ -46,7 +56,7 @@
 .encodeNames <- function(x) if (is.null(x)) .node("null") else .encodeVector(x)
 
 .encodeVector <- function(x) {
-    if (methods::is(x, "Rle")) {
+    if (.isS4Of(x, "Rle")) {
         x <- S4Vectors::decode(x)
     }
     if (!is.atomic(x)) {
@@ -82,7 +92,7 @@
 # Columns that hold lists or matrices have no use as labels, and stay behind.
 .encodeFrame <- function(x) {
     columns <- Filter(function(column) {
-        methods::is(column, "Rle") ||
+        .isS4Of(column, "Rle") ||
             (is.atomic(column) && length(column) == nrow(x))
     }, as.list(x))
     numbered <- is.data.frame(x) && is.integer(attr(x, "row.names"))
@@ -97,7 +107,7 @@
 }
 
 .encodeArray <- function(x) {
-    if (methods::is(x, "sparseMatrix")) {
+    if (.isS4Of(x, "sparseMatrix")) {
         for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) {
             x <- methods::as(x, class)
         }
@@ -122,6 +132,7 @@
         character = .decodeText(parts[[1]])[.unbytes(parts[[2]], "integer", 4)],
         single = I(.decode(parts[[1]])),
         named = stats::setNames(.decode(parts[[2]]), .decode(parts[[1]])),
+        map = as.list(stats::setNames(.decode(parts[[2]]), .decode(parts[[1]]))),
         list = stats::setNames(lapply(parts[-1], .decode), .decode(parts[[1]])),
         frame = do.call(.decodeFrame, values()),
         array = do.call(.decodeArray, values()),

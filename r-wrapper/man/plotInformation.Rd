@@ -54,7 +54,7 @@ named list of them.}
 
 \item{top}{Cofactors to draw, the most often chosen. Default: 10.}
 
-\item{topEdges}{Draw at most this many edges, the strongest. Default: 300. Allowed: a whole number from 1 to 5000.}
+\item{topEdges}{Draw at most this many edges. Default: 300. Allowed: a whole number from 1 to 5000.}
 }
 \value{
 \code{file}, invisibly.

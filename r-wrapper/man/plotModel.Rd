@@ -28,7 +28,8 @@ plotModel(
   height = NULL,
   main = NULL,
   genes = NULL,
-  sheet = NULL
+  sheet = NULL,
+  binned = NULL
 )
 }
 \arguments{
@@ -78,6 +79,8 @@ apply again; repeat \code{samples}, \code{sampleTable} and \code{probeMap}.}
 \item{genes}{Where a file's table has its genes. If left out, the format or the gene lists must show it. Allowed: 'rows' or 'columns'.}
 
 \item{sheet}{The sheet of an xlsx file, by name or number.}
+
+\item{binned}{Show the target's mean in bins of the regulators, with depth, cell states and covariates allowed for, in place of a dot for each sample. If left out, this is done where a gene has many zeros.}
 }
 \value{
 \code{file}, invisibly.

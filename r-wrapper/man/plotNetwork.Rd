@@ -18,7 +18,8 @@ plotNetwork(
   file = NULL,
   width = NULL,
   height = NULL,
-  main = NULL
+  main = NULL,
+  perSource = NULL
 )
 
 \method{plot}{Mi3netResult}(x, y, ...)
@@ -26,11 +27,11 @@ plotNetwork(
 \arguments{
 \item{net, x, truth}{A network, in any form that \code{\link[=evaluate]{evaluate()}} takes.}
 
-\item{genes}{Draw only the edges of these genes.}
+\item{genes}{Draw only the edges of these genes, the best of each in turn.}
 
-\item{topEdges}{Draw at most this many edges, the strongest. Default: 150. Allowed: a whole number from 1 to 5000.}
+\item{topEdges}{Draw at most this many edges. Default: 120. Allowed: a whole number from 1 to 5000.}
 
-\item{labels}{Name at most this many genes, the best connected, where there is room. Default: 100.}
+\item{labels}{Name at most this many genes, the most important, where there is room. Default: 150.}
 
 \item{directed}{Whether an edge must point the right way. If left out, it must if both networks are directed.}
 
@@ -46,6 +47,8 @@ plotNetwork(
 
 \item{main}{A title above the picture.}
 
+\item{perSource}{Draw at most this many targets of each regulator.}
+
 \item{y}{Not used.}
 
 \item{...}{The options of \code{plotNetwork}.}
@@ -54,8 +57,10 @@ plotNetwork(
 \code{file}, invisibly.
 }
 \description{
+Of a large network, the leading regulators are drawn with their best targets.
 Colour shows an edge's sign and width its weight. Given \code{truth}, true edges
-are solid and false ones dashed. \code{plot} draws any network or pair models so.
+are solid and false ones dashed. \code{plot} draws any network or pair models so,
+and a comparison by \code{\link[=plotComparison]{plotComparison()}}.
 }
 \details{
 Pictures are drawn by Matplotlib and placed on R's device as pixels. For

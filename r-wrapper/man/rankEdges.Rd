@@ -54,7 +54,7 @@ object brings its tables of genes and samples, and its size factors.}
 
 \item{covariates}{Columns of the sample table, such as batch or cell type, whose effects are not regulation.}
 
-\item{rounds}{Randomised searches per target; more make the ranking steadier. If left out, 128, and up to 4,096 in small jobs. Allowed: a whole number from 1 to 100000.}
+\item{rounds}{Randomised searches per target; more make the ranking steadier. If left out, 64, and up to 4,096 in small jobs. Allowed: a whole number from 1 to 100000.}
 
 \item{rng}{Seed of every shuffle and subsample. Default: 0.}
 
@@ -113,7 +113,7 @@ group of samples, and returns a named list of results.}
 
 \item{dropBroken}{Leave out samples that are empty or unlike all others. Default: TRUE. With the paper preset: False.}
 
-\item{known}{Edges that are known already, with or without signs and confidences: an edge table, a matrix of sources by targets, a GMT file or a result. New targets are found by their likeness to the known ones, as far as cross-validation shows that the known edges fit the data.}
+\item{known}{Edges that are known already, with or without signs and confidences: an edge table, a matrix of sources by targets, each regulator's targets, a GMT file or a result. New targets are found by their likeness to the known ones, as far as cross-validation shows that the known edges fit the data.}
 
 \item{knownColumns}{Of a table: the columns of the source, the target, and perhaps the weight and the sign, by heading or number. Of a matrix: 'rows' and 'columns', the sources' first. If left out, the headings decide.}
 }

@@ -129,8 +129,11 @@ def test_paths_are_r_s_and_inputs_are_never_overwritten(rscript, tmp_path):
         saveResult(net, "~/net.mi3net")
         plotNetwork("~/net.mi3net", file = "~/net.png")
         cat(identical(loadResult("~/net.mi3net"), net), sort(dir("~")), "")
+        for (input in c("~/genes.rds", "~/samples.csv")) {
+            cat(tryCatch(exportResult(net, input, "csv"), mi3netInputError = function(error) "refused"), "")
+        }
     """
     (tmp_path / "home").mkdir()
     printed = rscript(code, HOME=str(tmp_path / "home"), MPLCONFIGDIR=matplotlib.get_cachedir())
     files = ["genes.rds", "kept", "net.mi3net", "net.png", "samples.csv"]
-    assert printed.split() == ["TRUE", *files]
+    assert printed.split() == ["TRUE", *files, "refused", "refused"]

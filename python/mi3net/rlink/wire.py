@@ -60,7 +60,10 @@ def encode(value: Any) -> Node:
     if is_dataclass(value):
         return _encode_result(value)
     if isinstance(value, Mapping):
-        return _node("list", _encode_vector(list(map(str, value))), *map(encode, value.values()))
+        names, items = _encode_vector(list(map(str, value))), list(value.values())
+        if set(map(type, items)) == {str}:  # the symbols of all probes would be slow to send one by one
+            return _node("map", names, _encode_vector(items))
+        return _node("list", names, *map(encode, items))
     if isinstance(value, list) and len(set(map(type, value))) <= 1 and all(map(np.isscalar, value)):
         # R has no scalars, so a list of one is marked, to come back as a list.
         return _node("single", _encode_vector(value)) if len(value) == 1 else _encode_vector(value)
@@ -81,14 +84,17 @@ def _encode_result(result: Any) -> Node:
 
 def _encode_vector(values: Any) -> Node:
     """As R's logical, integer, double or character. R's integers have 32 bits; larger ones are doubles."""
-    series = pd.Series(values, copy=False)
-    kind = series.dtype.kind
-    if kind == "b" or (kind in "iu" and series.between(_NA + 1, -_NA - 1).all()):
-        whole = series.astype("Int32").fillna(_NA) if series.hasnans else series
+    if isinstance(values, list | tuple):  # NumPy would cut text at a NUL, and pad it all to one length
+        values = np.array(values, dtype=object if not values or isinstance(values[0], str) else None)
+    kind = values.dtype.kind
+    if kind in "biuf" and not isinstance(values.dtype, np.dtype):  # pandas' types that allow NA
+        values = values.to_numpy(float, na_value=np.nan)
+    if kind == "b" or (kind in "iu" and not ((values <= _NA) | (values >= -_NA)).any()):
+        whole = np.nan_to_num(values, nan=_NA)
         return _node("logical" if kind == "b" else "integer", _bytes(whole, "<i4"))
     if kind in "iuf":
-        return _node("double", _bytes(series.to_numpy(float, na_value=np.nan), "<f8"))
-    codes, words = pd.factorize(series)
+        return _node("double", _bytes(values, "<f8"))
+    codes, words = pd.factorize(values)
     text = "".join(f"{word}\0" for word in words)
     if text.count("\0") != len(words):
         raise InputError("A name holds a NUL character, which R cannot represent.")
@@ -137,6 +143,11 @@ def _integers(data: bytes, dtype: type = np.int32, nullable: str = "Int64") -> A
     return values.astype(dtype, copy=False)
 
 
+def _text(words: bytes, codes: bytes) -> np.ndarray:
+    spelled = np.array([np.nan, *words.decode("utf-8", "surrogateescape").split("\0")[:-1]], dtype=object)
+    return spelled[np.frombuffer(codes, "<i4").clip(0)]
+
+
 def _factor(words: bytes, codes: bytes) -> pd.Categorical:
     # Two levels may be spelled alike here, as R's level NA and the text "NA" are. Pandas needs them merged.
     merged, levels = pd.factorize(pd.Index(words.decode("utf-8", "surrogateescape").split("\0")[:-1]))
@@ -147,7 +158,7 @@ def _plain(vector: Any) -> list[Any]:
     """A list of Python's own numbers and text, with None for NA."""
     if isinstance(vector, np.ndarray) and vector.dtype != object:
         return vector.tolist()
-    return pd.Series(vector, dtype=object).where(~pd.isna(vector), None).tolist()
+    return np.where(pd.isna(vector), None, np.asarray(vector, dtype=object)).tolist()
 
 
 def _list(names: Any, *items: Any) -> Any:
@@ -177,13 +188,14 @@ _VECTORS: dict[str, Callable[..., Any]] = {
     "integer": _integers,
     "double": lambda data: np.frombuffer(data, "<f8"),
     "factor": _factor,
-    "character": lambda words, codes: np.asarray(_factor(words, codes), dtype=object),
+    "character": _text,
 }
 _COMPOUNDS: dict[str, Callable[..., Any]] = {
     "null": lambda: None,
     "scalar": lambda vector: np.nan if (value := _plain(vector)[0]) is None else value,
     "vector": _plain,
     "list": _list,
+    "map": lambda names, words: _list(names, *words),
     "frame": _frame,
     "array": _array,
     "sparse": lambda shape, *parts: sparse.csc_matrix(parts, shape=tuple(shape)),

@@ -57,6 +57,12 @@ test_that("formulas and vectors describe the samples of a file too", {
     expect_identical(adjusted(described$age, frame), adjusted("age"))
 })
 
+test_that("plotModel finds the columns that the search made", {
+    models <- searchPairs(genes, 1:3, covariates = described$age, samples = -1)
+    file <- tempfile(fileext = ".png")
+    expect_true(file.exists(plotModel(models, genes, samples = -1, file = file)))
+})
+
 test_that("covariates that do not fit the samples are refused", {
     expectRefusal(adjusted(~ batch + site), "The sample table has 'batch'")
     expectRefusal(adjusted(age ~ batch), "only a right side")

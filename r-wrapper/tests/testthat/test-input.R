@@ -14,11 +14,15 @@ test_that("tables of genes and samples come along", {
     )
     adjusted <- cmi2ni(genes, sampleTable = sampleTable, covariates = "batch")
     expect_false(identical(adjusted$edges, net$edges))
-    expect_identical(cmi2ni(expressionSet, covariates = "batch"), adjusted)
+    expect_identical(cmi2ni(expressionSet, covariates = "batch")$edges, adjusted$edges)
     named <- cmi2ni(experiment, layer = "values", geneSymbols = "symbol")
     expect_identical(named$edges$source, toupper(net$edges$source))
     map <- stats::setNames(toupper(rownames(genes)), rownames(genes))
     expect_identical(cmi2ni(genes, probeMap = map)$edges, named$edges)
+    rownames(genes) <- names(map) <- paste0(names(map), "_s_at")
+    probes <- cmi2ni(genes, probeMap = map, collapse = "none")
+    expect_identical(probes$symbols[names(map)], map)
+    expect_identical(loadResult(saveResult(probes, tempfile(fileext = ".mi3net"))), probes)
 })
 
 test_that("samples are chosen by mask or name, and by group", {
@@ -47,7 +51,7 @@ test_that("a delayed assay is realised only for the genes in use", {
         where = where
     )
     delayed <- DelayedArray::DelayedArray(new("Watched", values = genes))
-    rownames(delayed) <- rownames(genes)
+    dimnames(delayed) <- dimnames(genes)
     search <- function(data) {
         searchPairs(data, c("x1", "x2", "x3"), "u2", preset = "paper")
     }

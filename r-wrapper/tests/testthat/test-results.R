@@ -159,6 +159,7 @@ test_that("conditions are compared, and the changes summed up and kept", {
     expect_identical(igraph::V(asIgraph(changes))$name, c("x1", "u1"))
     expect_identical(igraph::V(asIgraph(changes[1, ]))$name, c("x1", "u1"))
     expect_identical(loadResult(saveResult(changes, tempfile(fileext = ".mi3net"))), changes)
+    expect_match(readLines(plot(changes, file = tempfile(fileext = ".svg"))), "u1", all = FALSE)
     reversed <- suppressMessages(compareEdges(genes, factor(arm, c("b", "a"))))
     expect_identical(reversed$conditions, c("b", "a"))
 })
