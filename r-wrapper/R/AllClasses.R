@@ -17,7 +17,10 @@
 #'   \item{`strengths`}{Of a `GeneNetwork`: a matrix of sources by targets,
 #'     which also holds pairs that are not edges.}
 #'   \item{`directed`}{Whether a network's edges point from source to target.}
-#'   \item{`params`, `unit`, `nSamples`, `version`}{How the result was made.}
+#'   \item{`params`, `unit`, `nSamples`, `version`}{How the result was made. A
+#'     method takes `params` as its options again.}
+#'   \item{`samples`, `probes`, `symbols`}{The samples that were used, the probe
+#'     that was chosen for each gene, and the gene of each probe that was kept.}
 #'   \item{`dropped`, `notes`}{What was left out, and what the run said.}
 #'   \item{`work`, `seconds`, `memoryBytes`, `cores`}{Of a `JobEstimate`.}
 #' }
@@ -87,16 +90,15 @@ setClass("CrossValidation", contains = "Mi3netResult")
 
 .camelCase <- function(x) gsub("_([a-z])", "\\U\\1", x, perl = TRUE)
 
-# A field as R users expect it: with names in camelCase, and without the class
-# AsIs, which only tells Python that a vector of one was a list there.
+# A field as R users expect it: without the class AsIs, which only tells Python
+# that a vector of one was a list there, and with its items named in camelCase.
+# Names further down are the user's own, such as those of columns.
 .presented <- function(x) {
-    if (inherits(x, "AsIs")) {
-        return(unclass(x))
-    }
+    plain <- function(item) if (inherits(item, "AsIs")) unclass(item) else item
     if (!is.list(x) || is.data.frame(x)) {
-        return(x)
+        return(plain(x))
     }
-    x <- lapply(x, .presented)
+    x <- lapply(x, plain)
     if (!is.null(names(x))) {
         names(x) <- .camelCase(names(x))
     }

@@ -20,8 +20,7 @@
     !is.null(value) && (!is.character(value) || length(value) >= 5L)
 }
 
-# The source and the options of a method, with names in place of R's own forms,
-# and the columns that were added to the sample table for them.
+# The source and the options of a method, with names in place of R's own forms.
 .withNames <- function(method, source, options) {
     indices <- Filter(function(x) .isIndex(options[[x]], x), .indexOptions)
     columns <- Filter(function(x) .mayBeValues(options[[x]]), .columnOptions)
@@ -61,17 +60,17 @@
 
 .isDataset <- function(source) identical(attr(source, "kind"), "dataset")
 
-# A dataset takes the new columns by position, so its samples' names may repeat.
-# Python reads a file's samples itself, and joins a table to them by name.
+# The new columns go into the option sampleTable, which the result records. That
+# table is joined by name, so where names repeat they go into the data instead.
 .withColumns <- function(source, options, table, labels) {
     added <- table[setdiff(names(table), names(labels$table))]
-    if (length(added) && .isDataset(source)) {
+    if (length(added) && anyDuplicated(labels$samples) && .isDataset(source)) {
         source$samples[names(added)] <- added
     } else if (length(added)) {
-        options$sampleTable <- .axisTable(table, labels$samples)
+        columns <- if (is.null(options[["sampleTable"]])) added else table
+        options$sampleTable <- .axisTable(columns, labels$samples)
     }
-    added <- if (length(added)) .axisTable(added, labels$samples)
-    list(source = source, options = options, added = added)
+    list(source = source, options = options)
 }
 
 # What a logical or numeric index chooses. Numbers are also names, such as
@@ -120,10 +119,7 @@
     if (inherits(value, "formula")) {
         return(.formulaColumns(value, option, table))
     }
-    isText <- is.character(value) && is.null(dim(value))
-    if (isText && (all(value %in% names(table)) ||
-        (length(value) != length(samples) && !anyDuplicated(value) &&
-            is.null(names(value))))) {
+    if (.namesColumns(value, table, samples)) {
         return(.existing(value))
     }
     if (.isMatrix(value)) {
@@ -138,6 +134,17 @@
     }
     rows <- .sampleRows(names(value), length(value), option, samples)
     stats::setNames(list(unname(value[rows])), option)
+}
+
+# Text is taken for names of columns, even misspelt ones, unless it looks like
+# labels: as long as the samples, with repeats, or with names of its own.
+.namesColumns <- function(value, table, samples) {
+    if (!is.character(value) || !is.null(dim(value))) {
+        return(FALSE)
+    }
+    looksLikeLabels <- length(value) == length(samples) ||
+        anyDuplicated(value) || !is.null(names(value))
+    all(value %in% names(table)) || !looksLikeLabels
 }
 
 .existing <- function(names) stats::setNames(vector("list", length(names)), names)
@@ -181,9 +188,10 @@
     .sampleRows(NULL, nrow(frame), option, seq_len(nrow(table)))
     terms <- stats::terms(frame)
     partsOf <- function(term) frame[attr(terms, "factors")[, term] > 0]
-    all <- seq_along(labels(terms))
-    numeric <- Filter(function(x) any(vapply(partsOf(x), is.numeric, NA)), all)
-    columns <- lapply(all, function(term) {
+    isMeasured <- function(term) any(vapply(partsOf(term), is.numeric, NA))
+    positions <- seq_along(attr(terms, "term.labels"))
+    numeric <- Filter(isMeasured, positions)
+    columns <- lapply(positions, function(term) {
         parts <- partsOf(term)
         name <- paste(names(parts), collapse = ":")
         if (name %in% names(table)) {
@@ -207,7 +215,8 @@
     names[!nzchar(names)] <- option
     columns <- list()
     isLabelOpen <- FALSE
-    for (position in which(apply(design, 2, function(x) any(x != x[1], is.na(x))))) {
+    varies <- function(column) length(unique(column[!is.na(column)])) != 1L
+    for (position in which(apply(design, 2, varies))) {
         column <- unname(design[, position])
         isIndicator <- all(column %in% c(0, 1, NA))
         last <- length(columns)

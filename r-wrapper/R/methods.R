@@ -17,16 +17,8 @@
             NULL # whatever it returns stays in R
         }
     }
-    # plotModel prepares the data again, and needs the same columns for that.
-    withColumns <- function(result) {
-        if (is(result, "PairModels")) {
-            attr(result, "columns") <- named$added
-        }
-        result
-    }
     if (is.null(options[["groupby"]])) {
-        return(withColumns(.python(name, named$source, options = options)))
+        return(.python(name, named$source, options = options))
     }
-    options$method <- name
-    lapply(.python("by_group", named$source, options = options), withColumns)
+    .python("by_group", named$source, options = c(options, method = name))
 }

@@ -58,8 +58,7 @@ plotComparison <- function(changes, top = NULL, genes = NULL, alpha = NULL,
 #' The target over its two regulators, beside the information triangle.
 #'
 #' @param models The result of [searchPairs()].
-#' @param data What was searched. The search's `layer`, `log` and like options
-#'   apply again; repeat `samples`, `sampleTable` and `probeMap`.
+#' @param data What was searched. The search's recorded options apply again.
 #' @inheritParams plotNetwork
 #' @eval .optionDocs("plot_model")
 #' @inherit plotNetwork return
@@ -81,15 +80,7 @@ plotModel <- function(models, data, target = NULL, rank = NULL,
         # The assay is chosen here, before Python can recall the search's.
         arguments$layer <- searched$params$layer
     }
-    # Columns that the search made of a formula or a vector are added again.
-    reading <- arguments[intersect(names(arguments), names(formals(searchPairs)))]
-    reading$data <- NULL
-    reading$covariates <- attr(searched, "columns")
-    source <- .asSource(data, arguments[["layer"]], useRaw)
-    named <- .withNames("search_pairs", source, reading)
-    named$options$covariates <- NULL
-    arguments[names(named$options)] <- named$options
-    arguments$data <- named$source
+    arguments$data <- .asSource(data, arguments[["layer"]], useRaw)
     .draw("model", arguments)
 }
 

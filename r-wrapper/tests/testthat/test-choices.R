@@ -57,10 +57,13 @@ test_that("formulas and vectors describe the samples of a file too", {
     expect_identical(adjusted(described$age, frame), adjusted("age"))
 })
 
-test_that("plotModel finds the columns that the search made", {
-    models <- searchPairs(genes, 1:3, covariates = described$age, samples = -1)
+test_that("a result records the columns that were made for it", {
+    log_age <- described$logAge # nolint
+    models <- searchPairs(genes, 1:3, covariates = ~log_age, samples = -1)
+    again <- do.call(searchPairs, c(list(genes), models$params))
+    expect_identical(again$table, models$table)
     file <- tempfile(fileext = ".png")
-    expect_true(file.exists(plotModel(models, genes, samples = -1, file = file)))
+    expect_true(file.exists(plotModel(models, genes, file = file)))
 })
 
 test_that("covariates that do not fit the samples are refused", {
