@@ -45,8 +45,7 @@ FEATURES = {
     "score": (
         "mi3net.scores.mi3(*mi3net.read('data.tsv', genes='rows').X.T[:3])",
         "score data.tsv mi3 {0} {1} {2}",
-        "x <- SummarizedExperiment::assay(readExpression('data.tsv', genes = 'rows')); "
-        "mi3(x[1, ], x[2, ], x[3, ])",
+        "x <- readExpression('data.tsv', genes = 'rows', as = 'matrix'); mi3(x[1, ], x[2, ], x[3, ])",
     ),
     "pairs": method("search_pairs", "pairs", "searchPairs", "models"),
     "cmi2ni": method("cmi2ni", "cmi2ni", "cmi2ni", "direct"),

@@ -6,7 +6,7 @@
 # R's own stack and nothing else.
 
 # The two sides work together only if their versions are the same.
-.version <- "0.1.0"
+.version <- "0.2.0"
 
 .state <- new.env(parent = emptyenv())
 

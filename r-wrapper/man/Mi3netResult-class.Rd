@@ -45,7 +45,10 @@ reference first, and the number of samples in each.}
 \item{\code{strengths}}{Of a \code{GeneNetwork}: a matrix of sources by targets,
 which also holds pairs that are not edges.}
 \item{\code{directed}}{Whether a network's edges point from source to target.}
-\item{\code{params}, \code{unit}, \code{nSamples}, \code{version}}{How the result was made.}
+\item{\code{params}, \code{unit}, \code{nSamples}, \code{version}}{How the result was made. A
+method takes \code{params} as its options again.}
+\item{\code{samples}, \code{probes}, \code{symbols}}{The samples that were used, the probe
+that was chosen for each gene, and the gene of each probe that was kept.}
 \item{\code{dropped}, \code{notes}}{What was left out, and what the run said.}
 \item{\code{work}, \code{seconds}, \code{memoryBytes}, \code{cores}}{Of a \code{JobEstimate}.}
 }

@@ -35,8 +35,7 @@ plotModel(
 \arguments{
 \item{models}{The result of \code{\link[=searchPairs]{searchPairs()}}.}
 
-\item{data}{What was searched. The search's \code{layer}, \code{log} and like options
-apply again; repeat \code{samples}, \code{sampleTable} and \code{probeMap}.}
+\item{data}{What was searched. The search's recorded options apply again.}
 
 \item{target}{The model's target; that of the best model if left out.}
 
