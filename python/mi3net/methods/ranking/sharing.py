@@ -33,7 +33,8 @@ def sharing_matrix(coordinates: np.ndarray, runner: Runner) -> sparse.csr_array:
 
 def nearest(coordinates: np.ndarray, block: slice) -> tuple[np.ndarray, np.ndarray]:
     """For each target of the block: itself and its neighbours, and their shares of the average."""
-    likeness = coordinates[block] @ coordinates.T
+    # Without the copy NumPy may, on some workers only, take a routine for X X' that rounds in another way.
+    likeness = coordinates[block].copy() @ coordinates.T
     likeness *= likeness
     np.fill_diagonal(likeness[:, block], 1)
     neighbours = heaviest(likeness, NEIGHBOURS + 1)
