@@ -9,6 +9,7 @@ from ...data.design import Design
 from ..jit import jit_fast
 from ..polynomials import DISTANCE, NORMAL, rank_functions
 from ..transforms import EXTREME_FROM, EXTREME_TO, Transform
+from ..vectormath import aligned_zeros
 
 # A term of one gene is a polynomial's degree (a1, a2, ... for regulator a), NORMAL, or one of these.
 LEVEL = -2  # the gene under the chosen transform
@@ -85,7 +86,7 @@ class Pool:
         self._names, self._target_names = regulators.names, () if targets is None else targets.names
         self._design = regulators.design
         self._first_target, self._first_product = len(parts[0]), sum(map(len, parts))
-        self.rows: np.ndarray = np.empty((self._first_product + N_PRODUCTS * most_pairs, n_samples), dtype)
+        self.rows = aligned_zeros((self._first_product + N_PRODUCTS * most_pairs, n_samples), dtype)
         np.concatenate(parts, out=self.rows[: self._first_product])
 
     def regulator(self, genes: np.ndarray, name: int) -> np.ndarray:

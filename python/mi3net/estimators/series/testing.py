@@ -217,11 +217,15 @@ def _sandwich(
     for model in range(len(index)):
         for sample in range(n_samples):
             fitted[sample], fit[sample] = 0.0, 0.0
-        for term in range(before.shape[1]):
+        for term in range(0, before.shape[1], 2):  # two at a time, as storing takes longer than adding
+            other = min(term + 1, before.shape[1] - 1)
             row, old, new = pool[index[model, term]], before[model, term], added[model, term]
+            row_2 = pool[index[model, other]]
+            old_2, new_2 = before[model, other] * (other > term), added[model, other] * (other > term)
             for sample in range(n_samples):
-                fitted[sample] += old * row[sample]
-                fit[sample] += new * row[sample]
+                one, two = row[sample], row_2[sample]
+                fitted[sample] += old * one + old_2 * two
+                fit[sample] += new * one + new_2 * two
         response, size, total, squares = pool[index[model, -1]], 1e-300, 0.0, 0.0
         for sample in range(n_samples):
             size += fit[sample] ** 2

@@ -19,7 +19,7 @@ ALPHA = 0.05
 # A block has at most this many models, and at most this many models times samples.
 _BLOCK_MODELS, _BLOCK_VALUES = 1500, 1 << 21
 # For one model and one sample, measured with benchmarks/pairs.py.
-SECONDS_TO_MEASURE, SECONDS_TO_TEST = 2e-8, 5e-8
+SECONDS_TO_MEASURE, SECONDS_TO_TEST = 1.2e-8, 4e-8
 # Memory of a block: up to 2.2 genes of 8 terms and 3 products for each model, in about three copies.
 BLOCK_BYTES = 3 * 8 * 21 * _BLOCK_VALUES
 

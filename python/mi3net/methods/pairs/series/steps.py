@@ -19,8 +19,8 @@ from .tiles import GENE_OVERHEAD, PAIR_OVERHEAD, Pairs
 _MERITS = {"mi3": Merit.MI3, "bn": Merit.JOINT, "mi2": Merit.SECOND}
 # The partners of ``given`` that each target puts forward for the test of cofactors.
 _NOMINEES = 5
-# A model takes 8 N flops in the matrix products, and this many more around them.
-_FLOPS_PER_SAMPLE, _OTHER_FLOPS = 10, 400
+# A model takes as long as 7 N + 600 flops of a float32 matrix product; 5 N in integers, and 10 N without.
+_FLOPS_PER_SAMPLE, _OTHER_FLOPS = 7, 600
 # Memory of a tile: this many bytes for each of its targets' samples, and a fixed part for its regulators.
 _TARGET_BYTES, _TILE_BYTES = 8, 1e8
 
@@ -61,7 +61,7 @@ class SeriesSearch(Search):
         n_pairs = self.n_pairs if all_pairs else len(self.regulators)
         down, across = self.pairs.shape(n_targets)
         # Where a regulator is in one pair only, its own terms take longer than the products.
-        models: float = n_pairs * (n_targets * (1 if all_pairs else 3) + across * PAIR_OVERHEAD)
+        models: float = n_pairs * (n_targets * (1 if all_pairs else 5) + across * PAIR_OVERHEAD)
         models += GENE_OVERHEAD * (down * n_targets + across * n_pairs * (0.06 if all_pairs else 2))
         seconds = models * (_FLOPS_PER_SAMPLE * n_samples + _OTHER_FLOPS) / product_rate()
         return Cost(seconds, 0, _TILE_BYTES + _TARGET_BYTES * n_samples * n_targets / max(across, 1))
