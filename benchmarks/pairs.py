@@ -122,7 +122,7 @@ def _whole_run(name: str, scratch: str, *arguments: object) -> None:
     run = timed_command([*COMMAND, *arguments, "-o", "models.mi3net"], cwd=scratch)
     table = mi3net.load(f"{scratch}/models.mi3net").table
     logic = table.loc[table["rank"] == 1, "logic"].value_counts().to_dict()
-    report(name, seconds=run.seconds, GB=run.peak_bytes / 1e9, logic=logic)
+    report(name, seconds=run.seconds, cpu_seconds=run.cpu_seconds, GB=run.peak_bytes / 1e9, logic=logic)
 
 
 def kang() -> None:

@@ -19,7 +19,6 @@ def best(data, names, **options):
 def test_with_even_variance_a_regulators_test_is_the_t_test_of_its_slope():
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(2, 3000))
-    # Errors of one size, so that the observed variance is the usual one.
     target = 0.07 * a + stats.norm.ppf(rng.permutation(3000) / 3000 + 1 / 6000)
     found = Fits(np.array([target, a, b]), np.array([[0, 1, 2]]), None).dependence(Choices((1, 1), (1, 1), 1))
     expected = stats.linregress(*(series.of_ranks(stats.norm.ppf, gene) for gene in (a, target))).pvalue
@@ -51,10 +50,31 @@ def test_rare_genes_that_share_a_cell_type_give_no_discoveries():
 
 def test_samples_that_are_noisy_in_all_genes_give_no_discoveries():
     rng = np.random.default_rng(2)
-    values = rng.normal(size=(620, 300)) * np.where(np.arange(300) < 40, 4, 1)
-    table = best(*simulations.frame(values[:20], values[20:]))
-    assert (table["p_value"] < 0.05).mean() < 0.07  # two standard errors above the level
-    assert (table["q_value"] < 0.05).sum() == 0
+    values = rng.normal(size=(4020, 300)) * np.where(np.arange(300) < 40, 4, 1)
+    p_values = best(*simulations.frame(values[:20], values[20:]))["p_value"]
+    assert (p_values < 0.05).mean() < 0.05
+    assert (p_values < 0.002).mean() < 0.005
+
+
+def test_two_genes_that_share_their_only_cells_are_not_significant():
+    rng = np.random.default_rng(11)
+    rare = (np.arange(2000) < 2) * 1.0
+    table = best(*simulations.frame([rare, *rng.normal(size=(3, 2000))], [rare]))
+    assert table[["regulator_1", "logic"]].to_numpy().tolist() == [["R0000", "none"]]
+
+
+def test_in_many_cells_a_few_wrong_labels_give_no_discoveries():
+    rng = np.random.default_rng(10)
+    kinds = np.arange(40_000) % 2
+    values = rng.normal(size=(16, 40_000)) + 2 * (kinds ^ (rng.random(40_000) < 0.008))
+    values[6] += 0.15 * values[0]
+    data, names = simulations.frame(values[:6], values[6:])
+    data = data.rename(index=str)
+    models = search_pairs(
+        data, top=1, sample_table=pd.DataFrame({"kind": kinds}, data.index), covariates="kind", **names
+    )
+    assert list(models.table.query("q_value < 0.05")["target"]) == ["T0000"]
+    assert "too weak to show in 5,000 samples" in models.notes[-1]
 
 
 def test_a_strong_effect_is_significant_in_twenty_samples():

@@ -3,17 +3,18 @@
 A partner that is often chosen need not be a cofactor: it may regulate those targets whatever ``given`` does.
 A cofactor *interacts* with ``given``. So each target nominates the partners whose product with ``given``
 explains most of it, and each such model is tested for an interaction. A partner's p-value is Simes's over all
-targets, those that did not nominate it counting as tests that failed. That holds however the targets are
-correlated with each other in their effects, and draws no random numbers.
+targets, those that did not nominate it counting as tests that failed. That holds for targets that move
+together, and draws no random numbers.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
+from ...estimators.discoveries import false_discovery_rates
 from ...estimators.series.scan import Merit
 from ...execution.runner import Runner
-from .examination import ALPHA, Genes, interactions, q_values
+from .examination import ALPHA, Genes, interactions
 from .series.search import Best
 
 # A nominee is not tested if chance would give its product this often, among all targets of one partner.
@@ -61,7 +62,7 @@ def tested_cofactors(
         "weight": tally(regulators, best["regulator_2"].to_numpy(), best["weight_2"].to_numpy()),
         "expected_weight": tally(regulators, alone.models[best_alone, 2], alone.measures.second[best_alone]),
         "p_value": p_value,
-        "q_value": q_values(p_value, p_value),
+        "q_value": false_discovery_rates(p_value),
         "effect": (np.sign(agreement) * (np.abs(agreement) > 0.5)).astype(np.int8),
         "targets": [
             ",".join(listed) for listed in affected["target"].agg(list).reindex(regulators).fillna("")

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ...data.design import Design
 from ...data.expression import Expression, dense_genes
+from ...estimators.discoveries import false_discovery_rates
 from ...estimators.series.information import Measured, measure
-from ...estimators.series.testing import Choices, Fits
+from ...estimators.series.testing import MOST_CREDITED, Choices, Fits
 from ...estimators.transforms import Transform
 from ...execution.runner import Arrays, Runner, Stage, spans
 from .base import MODEL, Search
@@ -17,11 +18,11 @@ from .base import MODEL, Search
 # The error rate at which a model's logic and a cofactor's targets are decided.
 ALPHA = 0.05
 # A block has at most this many models, and at most this many models times samples.
-_BLOCK_MODELS, _BLOCK_VALUES = 1500, 1 << 21
+_BLOCK_MODELS, MOST_VALUES = 1500, 1 << 21
 # For one model and one sample, measured with benchmarks/pairs.py.
 SECONDS_TO_MEASURE, SECONDS_TO_TEST = 1.2e-8, 4e-8
-# Memory of a block: up to 2.2 genes of 8 terms and 3 products for each model, in about three copies.
-BLOCK_BYTES = 3 * 8 * 21 * _BLOCK_VALUES
+# Memory of a block, for one model and one sample: two regulators of 7 terms, twice over, and 3 products.
+BYTES_TO_TEST = 8 * (2 * 2 * 7 + 3)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Genes:
         return cls(expression.matrix, expression.design, expression.identity, transform)
 
     def blocks(self, n_models: int) -> list[slice]:
-        return spans(n_models, min(_BLOCK_MODELS, _BLOCK_VALUES // self.matrix.shape[0]))
+        return spans(n_models, min(_BLOCK_MODELS, MOST_VALUES // self.matrix.shape[0]))
 
     def used(self, models: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The values of the genes in these models, and the models as rows of those values."""
@@ -65,6 +66,11 @@ def with_tests(
     runner: Runner, genes: Genes, search: Search, table: pd.DataFrame, untested: int
 ) -> pd.DataFrame:
     """Add the p-values and the logic. ``untested`` targets were left out, and count as tests that failed."""
+    if genes.design.rank and search.expression.n_samples > MOST_CREDITED:
+        search.expression.notes.tell(
+            f"The tests ignore effects too weak to show in {MOST_CREDITED:,} samples, because what is left "
+            "of depth, cell states and covariates is as strong. The scores use all samples."
+        )
     n = len(search.regulators)
     free = search.expression.given is None
     choices = Choices((n, n), (n - 1, n - 1), search.n_pairs) if free else Choices((2, 2 * n), (1, n), n)
@@ -111,12 +117,11 @@ def _interactions(genes: Genes, models: np.ndarray, block: slice) -> Arrays:
 
 
 def q_values(p_values: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """Benjamini-Hochberg over ``tested``: the lowest false discovery rate at which each p-value passes."""
+    """The lowest false discovery rate among ``tested`` at which each of ``p_values`` would pass."""
     ordered = np.sort(tested)
-    rates = np.append(ordered * len(ordered) / np.arange(1, len(ordered) + 1), 1)
-    lowest_from = np.minimum.accumulate(rates[::-1])[::-1]
     passed = np.searchsorted(ordered, p_values, side="right")
-    return np.minimum(p_values * len(ordered) / np.maximum(passed, 1), lowest_from[passed])
+    of_the_next = np.append(false_discovery_rates(ordered), 1)[passed]
+    return np.minimum(p_values * len(ordered) / np.maximum(passed, 1), of_the_next)
 
 
 _MEASURE = Stage("series-scores", 1, "Exact scores", _measure)

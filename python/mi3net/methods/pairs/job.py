@@ -16,7 +16,7 @@ from ...results.models import PairModels
 from ..driver import Job
 from .base import MODEL, Search, roles
 from .cofactors import tally, tested_cofactors
-from .examination import BLOCK_BYTES, SECONDS_TO_MEASURE, SECONDS_TO_TEST, measured, with_tests
+from .examination import BYTES_TO_TEST, MOST_VALUES, SECONDS_TO_MEASURE, SECONDS_TO_TEST, measured, with_tests
 from .kernel.steps import KernelSearch, some_genes
 from .options import PairSettings
 from .series.search import best_models
@@ -56,7 +56,7 @@ class PairJob(Job[PairSettings, PairModels]):
         examining = SECONDS_TO_MEASURE + SECONDS_TO_TEST * (settings.permutations != 0)
         # A half-sample takes a little over half as long as the whole, or less.
         seconds = cost.core_seconds * (1 + 0.55 * settings.subsamples) + examining * n_models * n_samples
-        per_core = max(cost.bytes_per_core, min(BLOCK_BYTES, 500 * n_models * n_samples))
+        per_core = max(cost.bytes_per_core, BYTES_TO_TEST * min(MOST_VALUES, n_models * n_samples))
         memory = resident_bytes(self.expression) + cost.shared_bytes + _MODEL_BYTES * n_models
         memory += per_core * (runner.cores if settings.client is None else 1)
         shuffled = f" and {cost.shuffles:,} shuffled ones" if cost.shuffles else ""

@@ -61,7 +61,7 @@ class SeriesSearch(Search):
         n_pairs = self.n_pairs if all_pairs else len(self.regulators)
         down, across = self.pairs.shape(n_targets)
         # Where a regulator is in one pair only, its own terms take longer than the products.
-        models: float = n_pairs * (n_targets * (1 if all_pairs else 5) + across * PAIR_OVERHEAD)
+        models: float = n_pairs * (n_targets * (1 if all_pairs else 8) + across * PAIR_OVERHEAD)
         models += GENE_OVERHEAD * (down * n_targets + across * n_pairs * (0.06 if all_pairs else 2))
         seconds = models * (_FLOPS_PER_SAMPLE * n_samples + _OTHER_FLOPS) / product_rate()
         return Cost(seconds, 0, _TILE_BYTES + _TARGET_BYTES * n_samples * n_targets / max(across, 1))
