@@ -84,5 +84,7 @@ def _informations(models: PairModels, values: np.ndarray, design: Design) -> tup
         # Each row is a target and two regulators, as rows of the values. Only the first regulator is needed.
         nats = measure(values, np.array([[2, 0, 1], [1, 0, 0]]), params["transform"], design).first
         return nats[0] / NATS_PER[models.unit or "bits"], nats[1] / NATS_PER[models.unit or "bits"]
-    how = {name: params.get(name) for name in ("estimator", "transform", "bandwidth", "bins", "unit")}
+    how: dict[str, Any] = {
+        name: params.get(name) for name in ("estimator", "transform", "bandwidth", "bins", "unit")
+    }
     return mutual_information(values[0], values[2], **how), mutual_information(values[0], values[1], **how)
