@@ -176,7 +176,7 @@ def test_pair_models_are_assembled_for_network_formats():
         (None, "xlsx", "A workbook needs"),
         ("net.tsv", "gml", "must be one of"),
         (None, "mi3net", "needs an output file"),
-        ("net.mi3net.gz", None, "without .gz"),
+        ("net.mi3net.gz", None, "not compressed"),
         ("net.h5", "dream", "for whole results"),
     ],
 )

@@ -1,6 +1,7 @@
 import inspect
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import anndata
@@ -213,6 +214,12 @@ def test_a_model_is_drawn_from_the_layer_and_group_that_were_searched():
     assert [text.get_text() for text in right.texts[:3]] == [
         f"{mi:.2f}" for mi in (row.mi_1, row.mi_2, between)
     ]
+
+
+def test_a_model_of_the_first_release_is_drawn_from_its_own_values():
+    stored = Path(__file__).parent / "data" / "stored" / "v1_search_pairs.mi3net"
+    left, _ = pl.model(stored, mi3net.datasets.nine_genes(60).data)  # other values would raise a warning
+    assert len(left.collections[0].get_offsets()) == 60
 
 
 def test_cofactors_stand_beside_their_expected_counts():
