@@ -74,8 +74,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Arrow's own allocator reserves a gigabyte of addresses, which a job under ulimit -v cannot spare.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.stdout is None:  # closed: a write must fail, and not get lost or go to a file that is opened later
-        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
-        sys.stdout.buffer.raw.name = "<stdout>"
+        unwritable = io.FileIO(os.open(os.devnull, os.O_RDONLY), "w")
+        unwritable.name = "<stdout>"
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(unwritable))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as files are, whatever the locale
     with warnings.catch_warnings():

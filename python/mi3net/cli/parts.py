@@ -54,7 +54,11 @@ def _part(result: Result, part: str) -> pd.DataFrame:
 
 def _details(result: Result) -> pd.DataFrame:
     values = {field.name: getattr(result, field.name) for field in fields(result)}
-    values |= values.pop("params")
+    del values["samples"]  # the option of that name and ``dropped`` say the same more briefly
+    # An option that was left to the method, such as a threshold, is shown as the method chose it.
+    values |= {
+        name: values.get(name) if given is None else given for name, given in values.pop("params").items()
+    }
     texts = {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in values.items()

@@ -106,7 +106,8 @@ def _ingredients(value: Any, package: str, seen: set[FunctionType]) -> Iterator[
 
 def _named(function: FunctionType, package: str) -> list[Any]:
     """The globals that a function uses, and what it takes from the package's own modules among them."""
-    names, codes = set(), [function.__code__]
+    names: set[str] = set()
+    codes = [function.__code__]
     for code in codes:
         names.update(code.co_names)
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]

@@ -88,7 +88,7 @@ def _sketch(array: np.ndarray) -> Iterator[bytes]:
             yield (chunk[odd] > 0).tobytes()
             chunk[odd] = 0
         projections += random.standard_normal(_PROJECTIONS) * (directions[:, : len(chunk)] @ chunk)
-        squares += chunk @ chunk
+        squares += float(chunk @ chunk)
     if squares:
         summary = np.append(projections / np.sqrt(squares), np.log(squares) / 2)
         yield np.rint(summary / _RESOLUTION).astype(np.int64).tobytes()
