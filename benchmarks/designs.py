@@ -213,7 +213,7 @@ def cost() -> None:
     jobs = {
         "preparation": prepared,
         "cmi2ni": partial(mi3net.cmi2ni, regulators=common[:100], max_order=0),
-        "search_pairs": partial(mi3net.search_pairs, regulators=common[:40], targets=common[40:1040]),
+        "search_pairs": partial(mi3net.search_pairs, regulators=common[:30], targets=common[30:230]),
     }
     for repeats in 1, 10, 50:
         # Each copy of a cell keeps its own random share of the counts, so that no two are replicates.
