@@ -222,11 +222,14 @@ class TestReplicates:
         values = np.vstack([rng.normal(size=(60, 300)), null_designs.replicated(5, 2, 300, 0.9, rng)])
         assert prepared(values).n_samples == 70
 
-    def test_too_few_distinct_samples_give_a_warning(self):
-        with pytest.warns(Mi3netWarning, match="replicates of only 4"):
-            assert (
-                prepared(null_designs.replicated(4, 3, 300, 0.05, np.random.default_rng(0))).n_samples == 12
-            )
+    @pytest.mark.parametrize("n_sets", [3, 7])
+    def test_replicates_of_a_few_conditions_are_compared_within_them(self, n_sets):
+        values = null_designs.replicated(n_sets, 3, 300, 0.4, np.random.default_rng(0))
+        net = mi3net.cmi2ni(values)
+        assert (net.n_samples, len(net.edges)) == (3 * n_sets, 0)
+        assert f"replicates of only {n_sets}" in net.notes[0]
+        with pytest.warns(Mi3netWarning, match="too few to average"):
+            mi3net.rank_edges(values, regulators=["G1", "G2"])
 
 
 class TestBrokenSamples:

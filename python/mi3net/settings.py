@@ -42,6 +42,8 @@ class DataSettings:
     donor: str | None = None
     perturbed: list[str] | None = None
     condition: str | None = None
+    # False for a method whose first aim is an order of edges, which few conditions still give, not a test.
+    is_a_test: ClassVar[bool] = True
 
     @classmethod
     def of(cls, options: Mapping[str, Any], **more: Any) -> Self:

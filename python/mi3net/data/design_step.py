@@ -92,12 +92,22 @@ class DesignStep:
             return
         names = selection.sample_table.index
         example = examples(names[sets == sizes.argmax()], 3)
-        if len(leaders) < self._min_samples:
-            self._notes.warn(
-                f"The {len(first):,} samples are replicates of only {len(leaders)}, such as {example}. "
-                "That is too few to average them, so each counts in full and the result is overconfident."
-            )
-            return
+        if len(leaders) < max(self._min_samples, replicates.FEWEST_SETS):
+            text = f"The {len(first):,} samples are replicates of only {len(leaders)}, such as {example}"
+            panel = self._dense_panel()
+            can_compare = len(first) - len(leaders) >= self._min_samples and (panel != panel[first]).any()
+            if can_compare and self._settings.is_a_test:
+                self._covariates.labels["the replicates"] = sets
+                self._notes.tell(
+                    f"{text}, so they are compared within each set. Turn off merge_replicates to include the "
+                    "differences between sets."
+                )
+                return
+            if len(leaders) < self._min_samples:
+                self._notes.warn(
+                    f"{text}: too few to average. Each counts in full, which overstates the evidence."
+                )
+                return
         self._notes.tell(
             f"Averaged replicates, such as {example}, so that {len(first):,} samples count as "
             f"{len(leaders):,}. Turn off merge_replicates to keep them apart."
@@ -199,7 +209,7 @@ class DesignStep:
         first = replicates.exact_copies(self._panel) if n_genes else np.arange(n_samples)
         distinct = np.unique(first)
         most = _MOST_CELLS_COMPARED if self._is_cells else replicates.MOST_COMPARED
-        if self._min_samples < len(distinct) <= most and n_genes >= FEWEST_GENES:
+        if replicates.FEWEST_COMPARED <= len(distinct) <= most and n_genes >= FEWEST_GENES:
             scores = replicates.robust_scores(self._dense_panel(distinct))
             if scores.shape[1] >= FEWEST_GENES:
                 near = distinct[replicates.near_copies(scores)][np.searchsorted(distinct, first)]

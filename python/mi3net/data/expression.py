@@ -64,6 +64,14 @@ class Expression:
         """The chosen genes as a new float64 array, genes by samples."""
         return dense_genes(self.matrix, genes)
 
+    def grouped_values(self, genes: np.ndarray) -> np.ndarray:
+        """``values``, with the samples in the order of the design's projection."""
+        chosen, projection = self.matrix.T[genes], self.design.projection
+        if isinstance(chosen, np.ndarray):
+            return np.take(chosen, projection.order, axis=1).astype(np.float64, copy=False)
+        chosen.indices = projection.places[chosen.indices].astype(chosen.indices.dtype)  # moves no zeros
+        return chosen.toarray().astype(np.float64, copy=False)
+
     def blocks(self, genes: np.ndarray) -> Iterator[np.ndarray]:
         """``values`` in consecutive pieces of bounded size."""
         return gene_blocks(self.matrix, genes)

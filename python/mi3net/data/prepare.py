@@ -22,7 +22,10 @@ _REASONS = {
 def prepare(
     dataset: Dataset, settings: DataSettings, *, min_samples: int = 5, wants_log: bool = False
 ) -> Expression:
-    """``wants_log`` says that the method uses values as they are, so that their scale matters."""
+    """Choose, check and normalise the values, and find the design of their samples.
+
+    ``wants_log`` says that the method uses values as they are, so a scale other than log earns a warning.
+    """
     steps = Steps.start(dataset, settings)
     lists = {option: steps.check_list(option, names) for option, names in settings.gene_lists().items()}
     listed = [name for names in lists.values() for name in names]
@@ -30,7 +33,7 @@ def prepare(
     _check_sample_count(steps, min_samples)
     steps.name_genes()
 
-    # By name, so that nothing below, not even the order of a sum, depends on the source's order.
+    # Genes are sorted by name, so that nothing below, not even a sum, depends on their order in the source.
     selection = steps.selection
     keys = [selection.names] if steps.collapse == "none" else [selection.names, selection.symbols]
     steps.selection = selection.genes(np.lexsort([key.to_numpy() for key in keys]))

@@ -55,6 +55,11 @@ class Projection:
         return sum(basis.shape[1] for _, basis in self.blocks)
 
     @cached_property
+    def places(self) -> np.ndarray:
+        """Each sample's place in ``order``."""
+        return np.argsort(self.order)
+
+    @cached_property
     def stretches(self) -> tuple[np.ndarray, np.ndarray]:
         """For compiled loops: each column's start and stop in ``order``, and its entries there, joined."""
         ends = [(span.start, span.stop) for span, basis in self.blocks for _ in basis.T]
@@ -64,9 +69,7 @@ class Projection:
         """The residuals X - X Q Q' of rows X, for all columns Q, as a new array of the rows' type."""
         if len(self.blocks) == 1:  # the samples are in order already
             return self.remove_in_place(rows.copy())
-        places = np.empty_like(self.order)
-        places[self.order] = np.arange(len(places))
-        return np.take(self.remove_in_place(np.take(rows, self.order, axis=-1)), places, axis=-1)
+        return np.take(self.remove_in_place(np.take(rows, self.order, axis=-1)), self.places, axis=-1)
 
     def remove_in_place(self, rows: np.ndarray) -> np.ndarray:
         """``remove``, for rows whose samples are in ``order``. The residuals overwrite them."""

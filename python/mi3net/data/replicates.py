@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # Comparing every two samples takes quadratic time. Among more than this many, only exact copies are found.
 MOST_COMPARED = 5000
+# Three pairs are the smallest study in which replicates can be told from conditions.
+FEWEST_COMPARED = 6
 # Replicates are a set of samples whose squared distances from one another are under some share of those to
 # all other samples. The rows give the most samples in such a set, and the share. A large set must be very
 # tight, because ten samples that are merely alike are a tissue or a batch.
@@ -21,8 +23,8 @@ NEAR_COPIES = ((6, 0.25), (20, 0.15))
 # Noisier replicates count only if this share of all samples has them, as in a study run in triplicate. A few
 # samples that are this much alike are biology: a knock-out and its control, or two close time points.
 NOISY_REPLICATES, REPLICATED_SHARE = ((6, 0.75), (12, 0.5)), 2 / 3
-# They must also form this many sets. Fewer are more likely the batches or conditions of a study.
-FEWEST_NOISY_SETS = 8
+# Fewer sets than this are the conditions of a small study or, if they are large, its batches.
+FEWEST_SETS = 8
 # With more donors than this share of the samples, few samples have another of their donor to compare with.
 MOSTLY_SINGLE = 2 / 3
 # A broken sample is this many times as far from the middle as a typical sample, and as far from every other.
@@ -151,7 +153,7 @@ def near_copies(scores: np.ndarray) -> np.ndarray:
 
     noisy = _isolated_sets(neighbours, gaps, NOISY_REPLICATES + NEAR_COPIES)
     is_replicated = np.mean(np.bincount(noisy)[noisy] > 1) >= REPLICATED_SHARE
-    is_replicated &= len(np.unique(noisy)) >= FEWEST_NOISY_SETS
+    is_replicated &= len(np.unique(noisy)) >= FEWEST_SETS or np.bincount(noisy).max() <= NEAR_COPIES[0][0]
     return noisy if is_replicated else _isolated_sets(neighbours, gaps, NEAR_COPIES)
 
 

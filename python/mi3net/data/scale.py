@@ -4,6 +4,7 @@ import numpy as np
 
 from .expression import Expression
 
+# The scale is judged from at most this many genes.
 GENES_EXAMINED = 300
 # No log of an expression value comes near this.
 LARGEST_LOG = 50
@@ -21,7 +22,7 @@ def scale_warning(expression: Expression) -> str | None:
     n_genes = min(len(expression.genes), GENES_EXAMINED, max(20, 2_000_000 // expression.n_samples))
     values = expression.values(np.linspace(0, len(expression.genes) - 1, n_genes).astype(np.int64))
     low, high = values.min(), values.max()
-    # Less two standard errors of the median, so that a few samples raise no alarm by chance.
+    # The typical gene's skew is lowered by two standard errors, so that few samples raise no alarm by chance.
     skew = np.median(_skew(values)) - 2.5 * np.sqrt(6 / values.size)
     is_whole = low >= 0 and bool((values == np.round(values)).all())
     # Background subtraction leaves some linear array values below zero.

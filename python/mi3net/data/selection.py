@@ -12,13 +12,17 @@ from .expression import BLOCK_VALUES, Matrix
 from .memory import check_memory
 from .sources import is_sparse
 
-# A sparse piece spans this many times as many cells as a dense one.
+# A sparse piece covers this many times as much of the matrix as a dense one, since zeros take no memory.
 SPARSE_SPAN = 8
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Narrowing it touches no values. The tables and ``symbols`` describe only what is selected."""
+    """Chosen rows (samples) and columns (genes) of a matrix.
+
+    Choosing reads no values: they are read, and logged if need be, only by ``pieces`` and what calls it. The
+    tables, ``symbols``, ``origins`` and ``size_factors`` describe only what is chosen.
+    """
 
     matrix: Matrix
     rows: np.ndarray  # ascending
@@ -56,7 +60,7 @@ class Selection:
         return replace(self, matrix=matrix, rows=rows, columns=columns, log=False, size_factors=None)
 
     def loaded(self) -> "Selection":
-        """In memory, as an array or a CSC matrix. The source itself serves where it is that already."""
+        """The selection in memory, as an array or a CSC matrix. A source in that form is not copied."""
         if self._is_loaded():
             return self
         pieces = self.pieces()
@@ -116,6 +120,7 @@ class Selection:
         return by_sample, by_gene
 
     def varies(self) -> np.ndarray:
+        """Whether each gene has more than one value."""
         low, high = np.full(len(self.columns), np.inf), np.full(len(self.columns), -np.inf)
         for _, columns, piece in self.pieces():
             low[columns] = np.minimum(low[columns], _flat(piece.min(axis=0)))
@@ -162,6 +167,7 @@ class Selection:
         return dtype.newbyteorder("=") if dtype.itemsize <= 8 else np.dtype(np.float64)
 
     def _by_gene(self) -> bool:
+        """Whether the matrix is stored gene by gene, and so is quicker to read that way than by sample."""
         if isinstance(self.matrix, np.ndarray):
             return self.matrix.strides[0] <= self.matrix.strides[1]
         if is_sparse(self.matrix):
@@ -169,6 +175,7 @@ class Selection:
         return not hasattr(self.matrix, "chunks")  # HDF5, Zarr and Dask arrays are read by rows
 
     def _step(self, width: int) -> int:
+        """How many rows or columns of this length make one piece."""
         return max(1, BLOCK_VALUES * (SPARSE_SPAN if is_sparse(self.matrix) else 1) // max(1, width))
 
     def _gene_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
@@ -264,6 +271,6 @@ def _moments(piece: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def rounded(values: np.ndarray) -> np.ndarray:
-    """To about nine digits."""
+    """The values to about nine digits, so that sums are equal in whatever order they were added."""
     fraction, exponent = np.frexp(values)
     return np.ldexp(np.round(fraction * 2**30), exponent - 30)

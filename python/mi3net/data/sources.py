@@ -64,7 +64,7 @@ def _text(name: Any) -> str:
 
 
 def is_sparse(matrix: Any) -> bool:
-    """True in memory and on disk."""
+    """Whether the matrix is sparse, be it SciPy's in memory or anndata's on disk."""
     return isinstance(getattr(matrix, "format", None), str)
 
 
@@ -95,7 +95,7 @@ def matrix_key(layer: str | None, use_raw: bool, layers: Iterable[str], has_x: b
 
 
 def _is_instance(data: Any, module: str, name: str) -> bool:
-    """Without importing the module: if it is not loaded, it has no instances."""
+    """``isinstance``, without importing the class's module: one that is not loaded has no instances."""
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
@@ -120,7 +120,7 @@ def _from_frame(frame: pd.DataFrame) -> Dataset:
 
 
 def _attribute(data: Any, names: Iterable[str]) -> Any:
-    """The first of these attributes; an accessor method is called."""
+    """The first of these attributes that the object has. If that is a method, what it returns."""
     found = next((value for name in names if (value := getattr(data, name, None)) is not None), None)
     return found() if callable(found) else found
 

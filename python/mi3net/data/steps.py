@@ -204,7 +204,7 @@ class Steps:
         self.selection = selection.genes(~selection.symbols.duplicated()).holding(merged)
 
     def filter_genes(self, listed: Iterable[str] = ()) -> None:
-        """min_detected, then most_variable, which spares the listed genes."""
+        """Apply min_detected, and then most_variable, which never drops a listed gene."""
         least, most = self.settings.min_detected, self.settings.most_variable
         if least is None and most is None:
             return

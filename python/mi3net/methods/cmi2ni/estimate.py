@@ -11,10 +11,12 @@ from .marginal import associate, count_pairs
 from .options import Cmi2niSettings
 from .rules import Rules, run_here
 
+# The pilot is a run of order 0 on this many regulators and as many other genes, to see the graph's density.
 _PILOT_GENES = 200
 # A job with fewer triples of genes than this is short whatever its graph.
 _PILOT_FROM_TRIPLES = 1e9
 
+# Measured costs on one core: of transforming a value, of a pair at order 0, and of an edge that passes it.
 _SECONDS_PER_VALUE = 3e-8
 _SECONDS_PER_PAIR = 4e-8
 _SECONDS_PER_EDGE = 3e-7
@@ -31,7 +33,10 @@ class Planner:
         self._expression, self._rules, self._settings, self._cores = expression, rules, settings, cores
 
     def estimate(self) -> Estimate:
-        """Orders 0 and 1. A dry run adds the higher ones where the graph will hardly shrink."""
+        """The cost of orders 0 and 1, which take most of the time under the minimum.
+
+        The other rules remove few edges, so for them a dry run adds the higher orders on the same graph.
+        """
         expression, rules, settings = self._expression, self._rules, self._settings
         n_genes, n_regulators, pairs = (
             len(expression.genes),
@@ -72,6 +77,7 @@ class Planner:
         admit(estimate, replace(self._settings, progress=False) if announced else self._settings, remedy)
 
     def _sized(self, work: str, serial: float, parallel: float, memory: float) -> Estimate:
+        """The estimate for so many seconds that cannot, and can, be shared among cores, with half-samples."""
         halves, cores = self._settings.subsamples, self._cores
         # Each half-sample is a job on one core, and is taken to cost as much as the whole.
         seconds = serial + parallel / cores + (serial + parallel) * -(-halves // cores)

@@ -41,12 +41,12 @@ def _rows(expression: Expression, transform: Transform, genes: np.ndarray) -> np
 
     The samples are in the projection's order. A gene that the design explains in full becomes zeros.
     """
-    values, design = expression.values(genes), expression.design
+    values, design = expression.grouped_values(genes), expression.design
     if not design.rank:
         return transformed(values, transform) / math.sqrt(expression.n_samples - 1)
     # Ranks have a harmless scale, and the projection centres them.
     rows = standardize(values) if transform == "standardize" else reshape(values, transform)
-    rows, before = np.take(rows, design.projection.order, axis=1), np.einsum("gs,gs->g", rows, rows)
+    before = np.einsum("gs,gs->g", rows, rows)
     design.projection.remove_in_place(rows)
     squares = np.einsum("gs,gs->g", rows, rows)
     rows /= np.where(squares > _EXPLAINED * before, np.sqrt(squares), np.inf)[:, None]

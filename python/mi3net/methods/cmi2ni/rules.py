@@ -9,12 +9,14 @@ from ...estimators.transforms import NATS_PER, Transform
 from ...execution.runner import Arrays, Stage
 from .options import Cmi2niSettings
 
+# In nats. It is also the least that the default threshold can be.
 PAPER_THRESHOLD = 0.03
 
-# Tests at orders 1, 2, and 3 or more. The higher the order, the more a test costs and the less it removes.
+# The default limits on the tests at orders 1, 2, and 3 or more. The higher the order, the more a test costs
+# and the less it removes.
 _BUDGETS = (1e11, 1e10, 1e9)
 
-# ``Runner.run``, or ``run_here``.
+# A function that computes the blocks of a stage: ``Runner.run``, or ``run_here``.
 Run = Callable[..., Iterator[tuple[Any, Arrays]]]
 
 
@@ -23,7 +25,7 @@ class Rules:
     threshold: float | None  # in nats; None to choose it from the data
     max_order: int | None
     max_tests: float | None
-    inclusive: bool
+    inclusive: bool  # true for CMI2, false for CMI
     combine: str
     sequential: bool
     transform: Transform

@@ -57,7 +57,7 @@ def support(
     edges: np.ndarray,
     run: Run,
 ) -> np.ndarray:
-    """``edges`` holds a row of sources and a row of targets. Each half-sample is one block."""
+    """The share of half-samples that have each edge. ``edges`` is a row of sources and a row of targets."""
     signature = zlib.crc32(edges.tobytes() + expression.source_order.tobytes() * rules.sequential)
     blocks = [(number, signature) for number in range(len(halves))]
     recurrences = np.zeros(edges.shape[1])

@@ -23,6 +23,7 @@ class RankingOptions(common.JobOptions, total=False):
 @dataclass(frozen=True, kw_only=True)
 class RankingSettings(JobSettings):
     declared = RankingOptions
+    is_a_test = False
 
     unit: str = "share"
     # A data frame of edges. The job replaces it by those that it uses, as lists that any format can store.
