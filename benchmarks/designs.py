@@ -210,17 +210,24 @@ def cost() -> None:
     """Processor seconds with and without the step: of preparation alone, and of whole jobs on one core."""
     counts, rng = kang()[0], np.random.default_rng(0)
     common = [f"G{gene + 1}" for gene in np.argsort(-counts.getnnz(axis=0))]
+    # By the number of copies of the 2,000 cells.
     jobs = {
-        "preparation": prepared,
-        "cmi2ni": partial(mi3net.cmi2ni, regulators=common[:100], max_order=0),
-        "search_pairs": partial(mi3net.search_pairs, regulators=common[:30], targets=common[30:230]),
+        1: {"search_pairs, 120 regulators": partial(mi3net.search_pairs, regulators=common[:120])},
+        50: {
+            "cmi2ni": partial(mi3net.cmi2ni, regulators=common[:100], max_order=0),
+            "search_pairs, 30 by 200": partial(
+                mi3net.search_pairs, regulators=common[:30], targets=common[30:230]
+            ),
+        },
     }
+    for job in jobs[50].values():
+        job(counts[:500], progress=False)  # so that no timing includes compiling
     for repeats in 1, 10, 50:
         # Each copy of a cell keeps its own random share of the counts, so that no two are replicates.
         cells = sparse.vstack([counts] * repeats, format="csr")
         cells.data = rng.binomial(cells.data.astype(np.int64), 0.6).astype(np.float32)
         cells.eliminate_zeros()
-        for name, job in jobs.items() if repeats == 50 else [("preparation", prepared)]:
+        for name, job in ({"preparation": prepared} | jobs.get(repeats, {})).items():
             on, off = (
                 timed(partial(job, cells, n_jobs=1, progress=False, **options)) for options in ({}, OFF)
             )

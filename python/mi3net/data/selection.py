@@ -14,6 +14,8 @@ from .sources import is_sparse
 
 # A sparse piece covers this many times as much of the matrix as a dense one, since zeros take no memory.
 SPARSE_SPAN = 8
+# Fetching one row from a sparse file takes about as long as reading this many in a run.
+_ROWS_PER_READ = 10
 
 
 @dataclass(frozen=True)
@@ -193,12 +195,15 @@ class Selection:
     def _sample_pieces(self) -> Iterator[tuple[slice, slice, Matrix]]:
         step, start = self._step(self.matrix.shape[1]), 0
         takes_all_genes = np.array_equal(self.columns, np.arange(self.matrix.shape[1]))
-        can_skip_rows = isinstance(self.matrix, np.ndarray) or is_sparse(self.matrix)
+        # anndata reads chosen rows of a sparse file one by one, which pays only if few are wanted.
+        is_in_memory = isinstance(self.matrix, np.ndarray) or hasattr(self.matrix, "tocsr")
+        are_few = len(self.rows) * _ROWS_PER_READ < self.matrix.shape[0]
+        picks_rows = is_in_memory or (is_sparse(self.matrix) and are_few)
         while start < len(self.rows):
-            if can_skip_rows:
+            if picks_rows:
                 rows = slice(start, start + step)
                 piece = self.matrix[self.rows[rows]]
-            else:  # chunked arrays are read in ranges
+            else:
                 first = int(self.rows[start])
                 rows = slice(start, int(np.searchsorted(self.rows, first + step)))
                 piece = self.matrix[first : int(self.rows[rows][-1]) + 1]

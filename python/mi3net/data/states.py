@@ -16,7 +16,7 @@ CELLS_FITTED = 4000
 FEWEST_CELLS = 50
 MOST_COMPONENTS = 50
 # The small clusters that the search starts from.
-MOST_CLUSTERS, CELLS_PER_CLUSTER = 100, 10
+MOST_CLUSTERS, CELLS_PER_CLUSTER = 100, 20
 # Cells fall into states at all only if some valley is this many standard errors deep, which five cells beyond
 # a clear gap reach. If they do, shallower valleys count too: joining two types would invent edges, while
 # splitting one only costs a little power.
