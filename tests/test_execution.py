@@ -161,7 +161,11 @@ def test_a_warning_points_at_the_callers_line():
 
 def test_two_thousand_batches_take_no_memory_of_their_own():
     data = np.random.default_rng(0).normal(size=(8000, 30))
-    options = {"sample_table": {"batch": (np.arange(8000) // 4).astype(str)}, "covariates": "batch", "n_jobs": 1}
+    options = {
+        "sample_table": {"batch": (np.arange(8000) // 4).astype(str)},
+        "covariates": "batch",
+        "n_jobs": 1,
+    }
     mi3net.cmi2ni(DATA)  # so that imports and compiling are not counted
     tracemalloc.start()
     try:

@@ -98,3 +98,10 @@ def test_a_generator_serves_every_group():
         for options in (generators, lists)
     )
     pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_covariates_labels_that_differ_in_case_are_one():
+    clean = mi3net.cmi2ni(DATA, sample_table=table("north", "south", "north"), covariates="kind")
+    with pytest.warns(Mi3netWarning, match="differ only in case or spaces"):
+        untidy = mi3net.cmi2ni(DATA, sample_table=table("north", "south", "North"), covariates="kind")
+    pd.testing.assert_frame_equal(untidy.edges, clean.edges)

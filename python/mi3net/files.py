@@ -17,6 +17,8 @@ PathName = str | os.PathLike[str]
 # The files that this process has read data from. They are kept here and not in results, so that no stored
 # result holds a path, and so that whatever is made from a result is covered too.
 _inputs: set[tuple[int, int, int]] = set()
+# The hidden files that are being written.
+_unfinished: set[Path] = set()
 # These name a stream that is open already, even where that leads to a file.
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
@@ -62,14 +64,15 @@ def _is_replaced(output: Path) -> bool:
 def written_whole(path: PathName) -> Iterator[IO[bytes]]:
     """A stream to a hidden file beside ``path``, which takes its place only if all goes well."""
     output = check_output(path)
-    with naming_errors(os.fspath(path)):
+    with naming_errors(os.fspath(path)), cleaning_up_on_signals():
         if not _is_replaced(output):
             with output.open("ab") as stream:
                 yield stream
             return
         output = output.resolve()  # a symbolic link stays, and leads to the new file
         partial = output.with_name(f".mi3net-{uuid.uuid4().hex[:12]}.partial")
-        with _removed_at_the_end(partial):
+        _unfinished.add(partial)
+        try:
             with partial.open("xb") as stream:
                 if output.exists():
                     _copy_access(output.stat(), partial)
@@ -77,6 +80,9 @@ def written_whole(path: PathName) -> Iterator[IO[bytes]]:
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(output)
+        finally:
+            partial.unlink(missing_ok=True)
+            _unfinished.remove(partial)
 
 
 @contextmanager
@@ -97,15 +103,12 @@ def _copy_access(old: os.stat_result, new: Path) -> None:
 
 
 @contextmanager
-def _removed_at_the_end(partial: Path) -> Iterator[None]:
-    """Also if a signal ends the process, as a scheduler's time limit or a closed terminal does."""
+def cleaning_up_on_signals() -> Iterator[None]:
+    """Remove unfinished files if a signal ends the process, as a scheduler's time limit does.
 
-    def remove_and_end(number: int, _frame: object) -> None:
-        partial.unlink(missing_ok=True)
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    # Only the main thread can handle signals, and those that the program handles itself are its own.
+    Only the main thread can handle signals, so it must enter this too while it waits for another that writes.
+    Signals that the program handles itself are left to it.
+    """
     fatal = [
         number
         for number in signal.Signals
@@ -116,9 +119,15 @@ def _removed_at_the_end(partial: Path) -> Iterator[None]:
     try:
         for number in fatal:
             # Ignored, a file's size limit gives an error. Python sees to that itself, but not inside R.
-            signal.signal(number, signal.SIG_IGN if number.name == "SIGXFSZ" else remove_and_end)
+            signal.signal(number, signal.SIG_IGN if number.name == "SIGXFSZ" else _clean_up_and_end)
         yield
     finally:
-        partial.unlink(missing_ok=True)
         for number in fatal:
             signal.signal(number, signal.SIG_DFL)
+
+
+def _clean_up_and_end(number: int, _frame: object) -> None:
+    for partial in list(_unfinished):
+        partial.unlink(missing_ok=True)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

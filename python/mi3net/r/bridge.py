@@ -21,6 +21,7 @@ from typing import Any
 
 from .. import interrupt
 from .._version import __version__
+from ..files import cleaning_up_on_signals
 from ..messages import InputError, Mi3netWarning, MissingExtraError, logger
 from ..rlink import wire
 from ..rlink.matrices import callers_reader
@@ -52,7 +53,7 @@ def exchange(message: wire.Node) -> wire.Node:
             call.start(values)
         elif verb == "answer":
             call.answers.put(values[0])
-        with suppress(queue.Empty):
+        with cleaning_up_on_signals(), suppress(queue.Empty):
             return call.events.get(timeout=_POLL_SECONDS)
         return _event("busy")
     except KeyboardInterrupt:
