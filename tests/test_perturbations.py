@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from mi3net import Mi3netWarning, cmi2ni, evaluate, rank_edges
-from mi3net.methods.perturbations import Perturbations
+from mi3net.methods.effects import Perturbations
 from reference.preparation import prepared
 from reference.ranking import assert_same, edge, noise, pairs
 

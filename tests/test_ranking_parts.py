@@ -7,9 +7,9 @@ from scipy import sparse
 
 from mi3net.data.design import Design
 from mi3net.data.expression import Expression
-from mi3net.methods.ranking.edges import edge_table
-from mi3net.methods.ranking.nonlinear import Terms
+from mi3net.methods.ranking.nonlinear import NonlinearTerms
 from mi3net.methods.ranking.profiles import Factors, profiles
+from mi3net.methods.ranking.report import ranked_edges
 from mi3net.methods.ranking.sharing import nearest
 from mi3net.methods.ranking.stepwise import Searches
 from mi3net.methods.ranking.weights import edge_weights
@@ -91,7 +91,9 @@ def test_noise_rarely_gets_a_term(kind, n_samples):
         "unequal": rng.normal(size=shape) * rng.lognormal(0, 0.7, n_samples),
     }[kind]
     regulators, targets = np.split(profiles_of(genes), [30])
-    credit, *_ = Terms.of(regulators, 1000, n_samples - 1).take_out(targets, np.ones((1000, 30), dtype=bool))
+    credit, *_ = NonlinearTerms.of(regulators, 1000, n_samples - 1).take_out(
+        targets, np.ones((1000, 30), dtype=bool)
+    )
     assert credit.any(axis=1).mean() < 0.02
 
 
@@ -100,7 +102,7 @@ def test_anchors_find_products_where_not_all_pairs_are_tried():
     genes = rng.normal(size=(620, 2000))
     genes[600:] += genes[:20] * genes[20:40]
     regulators, targets = np.split(profiles_of(genes), [600])
-    terms = Terms.of(regulators, 20_000, 1999)
+    terms = NonlinearTerms.of(regulators, 20_000, 1999)
     assert terms.n_anchors == 4
     credit, *_ = terms.take_out(targets, np.ones((20, 600), dtype=bool))
     assert [list(np.flatnonzero(row)) for row in credit] == [[gene, gene + 20] for gene in range(20)]
@@ -154,6 +156,6 @@ def test_the_table_is_a_stable_sort_of_the_allowed_pairs():
     weights = rng.choice(np.array([0, 1e-42, 0.5, 3e8], dtype=np.float32), (9, 4))
     marks, allowed = np.arange(36).reshape(9, 4), rng.random((9, 4)) < 0.8
     sources, targets = pd.Index(list("abcd")), pd.Index(list("rstuvwxyz"))
-    table = edge_table({"weight": weights, "mark": marks}, allowed, sources, targets)
+    table = ranked_edges({"weight": weights, "mark": marks}, allowed, sources, targets)
     rows = [(sources[s], targets[t], float(weights[t, s]), marks[t, s]) for t, s in np.argwhere(allowed)]
     assert list(table.itertuples(index=False)) == sorted(rows, key=lambda row: (-row[2], *row[:2]))

@@ -8,7 +8,7 @@ from scipy import stats
 import mi3net
 from mi3net import rank_edges
 from mi3net.methods.ranking.association import p_values
-from mi3net.methods.ranking.significance import q_values
+from mi3net.methods.ranking.significance import edge_q_values
 from reference.ranking import association, edge, noise, pairs
 
 
@@ -43,7 +43,9 @@ def test_q_values_are_benjamini_and_hochbergs_over_all_pairs():
     every = np.ones((40, 6))
     np.minimum.at(every, (np.arange(40)[:, None], regulators), p)
     expected = stats.false_discovery_control(every, axis=None).reshape(40, 6)
-    np.testing.assert_allclose(q_values(regulators, p, np.ones((40, 6), dtype=bool)), expected, rtol=1e-5)
+    np.testing.assert_allclose(
+        edge_q_values(regulators, p, np.ones((40, 6), dtype=bool)), expected, rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize("kind", ["normal", "heavy", "sparse", "unequal"])

@@ -22,7 +22,7 @@ from ..results.models import PairModels
 from ..results.network import Network
 from ..results.restore import from_parts
 from .inputs import without_r
-from .tables import by_its_groups, table_result
+from .printed import by_its_groups, table_result
 
 
 def load(path: PathName) -> Any:

@@ -39,9 +39,9 @@ def demo() -> None:
 @output_option()
 def tfs(output: Path | None) -> None:
     """List the 1,639 human transcription factors of Lambert et al. 2018 (Cell 172:650), one a line."""
-    from ..io.tables import opened
+    from ..io.tables import open_text
 
-    with opened(output or sys.stdout) as stream:
+    with open_text(output or sys.stdout) as stream:
         stream.writelines(f"{name}\n" for name in datasets.transcription_factors())
 
 

@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from .intrinsics import address, length, load, opened, store
+from .intrinsics import address, length, load, store, unpacked
 
 # Numba's target, not the hardware: NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can narrow it. Numba keeps compiled
 # code apart for each target, so the constants below may depend on it.
@@ -74,7 +74,7 @@ def multiply_block(
     """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        left, group, right, layer, n_columns, products = opened(context, builder, signature, arguments)
+        left, group, right, layer, n_columns, products = unpacked(context, builder, signature, arguments)
         number, bits = layer.type, left.kind.dtype.bitwidth
         per_word = 32 // bits
 

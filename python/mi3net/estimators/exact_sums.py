@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .float_sums import Steps, padded
-from .intrinsics import length, load, opened, store
+from .intrinsics import length, load, store, unpacked
 from .jit import jit
 from .vectormath import aligned_zeros
 
@@ -97,7 +97,7 @@ def _fill_square(_: Any, genes: Any, kernels: Any, gene: Any, row: Any, column: 
     n_rows = 4  # at a time, so that the processor has several series to work on while it waits for one
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        genes, kernels, gene, row, column = opened(context, builder, signature, arguments)
+        genes, kernels, gene, row, column = unpacked(context, builder, signature, arguments)
         number, lanes = gene.type, range(n_rows * _SIDE)
         columns = load(genes, _vector(_SIDE), gene, column)
         with cgutils.for_range_slice(builder, number(0), number(_SIDE), number(n_rows)) as (first, _):
@@ -121,7 +121,7 @@ def _add_square(_: Any, kernels: Any, tuples: Any, sums: Any, entry: Any, down: 
     n_rows = 8  # at a time, which is as many as the registers hold
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        kernels, tuples, sums, entry, down, across = opened(context, builder, signature, arguments)
+        kernels, tuples, sums, entry, down, across = unpacked(context, builder, signature, arguments)
         number = entry.type
 
         def rows_of(member: ir.Value, first: ir.Value) -> ir.Value:

@@ -20,7 +20,7 @@ class Array(NamedTuple):
     fields: Any
 
 
-def opened(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> list[Any]:
+def unpacked(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> list[Any]:
     """The arguments of an intrinsic, with each array as an ``Array``."""
     return [
         Array(context, builder, kind, context.make_array(kind)(context, builder, value))

@@ -15,7 +15,7 @@ from ..options import Option
 from .reading.escaping import escape
 from .reading.paths import ending
 from .storage import ENDINGS, is_result_file, save
-from .tables import Output, opened, write_table
+from .tables import Output, open_text, write_table
 from .workbooks import NOT_XML, workbook_bytes
 
 Format = Literal[
@@ -204,7 +204,7 @@ def _write_graphml(graph: Any, output: Output) -> None:
     networkx.set_node_attributes(graph, {node: node for node in graph}, "name")
     document = io.BytesIO()
     networkx.write_graphml(graph, document, named_key_ids=True)
-    with opened(output) as stream:
+    with open_text(output) as stream:
         stream.write(document.getvalue().decode())
 
 
@@ -213,14 +213,14 @@ def _write_sif(edges: pd.DataFrame, output: Output) -> None:
     _refuse_names([*edges["source"].unique(), *edges["target"].unique()], _ENDS_A_FIELD, "SIF")
     kinds = {1: "positive", -1: "negative", 0: "unsigned"}
     rows = zip(edges["source"], edges.get("sign", [0] * len(edges)), edges["target"], strict=True)
-    with opened(output) as stream:
+    with open_text(output) as stream:
         stream.writelines(f"{source}\t{kinds[sign]}\t{target}\n" for source, sign, target in rows)
 
 
 def _write_gmt(edges: pd.DataFrame, output: Output) -> None:
     """A line for each regulator: its name, a description, and its targets, the strongest first."""
     _refuse_names([*edges["source"].unique(), *edges["target"].unique()], _ENDS_A_FIELD, "GMT")
-    with opened(output) as stream:
+    with open_text(output) as stream:
         for source, targets in edges.groupby("source", sort=False)["target"]:
             stream.write("\t".join(map(escape, [str(source), "mi3net", *targets])) + "\n")
 

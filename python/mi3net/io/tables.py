@@ -32,7 +32,7 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 
 
 @contextmanager
-def opened(output: Output) -> Iterator[IO[str]]:
+def open_text(output: Output) -> Iterator[IO[str]]:
     """A UTF-8 stream. A file is written whole or not at all, and compressed as its ending says."""
     if not isinstance(output, str | os.PathLike):
         with naming_errors(str(getattr(output, "name", "the stream"))):
@@ -56,7 +56,7 @@ def write_table(
     headings = [frame.index.name or ""] * index + list(frame.columns)
     columns = [_cells(column, sep) for column in [frame.index] * index + [item for _, item in frame.items()]]
     step = max(256, _BLOCK_CELLS // max(1, len(columns)))
-    with opened(output) as stream:
+    with open_text(output) as stream:
         if header:
             stream.write(sep.join(_cell(heading, sep) for heading in headings) + "\n")
         for start in range(0, len(frame), step):

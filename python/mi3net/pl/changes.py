@@ -10,7 +10,7 @@ from ..io.exports import ALPHA
 from ..options import Option, checked
 from ..results.comparison import Alpha, only_comparison
 from . import style
-from .choice import edges_of, named_genes
+from .shown import edges_of, named_genes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

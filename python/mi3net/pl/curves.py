@@ -97,7 +97,7 @@ def _compare(
 ) -> dict[str, Agreement]:
     reference = as_network(truth)
     networks = {
-        label: as_network(net, **choice) for label, net in style.labelled(nets, choice["group"]).items()
+        label: as_network(net, **choice) for label, net in style.by_label(nets, choice["group"]).items()
     }
     if directed is None:  # curves on one pair of axes answer one question
         directed = all(network.directed for network in (*networks.values(), reference))

@@ -9,8 +9,8 @@ from ..methods.evaluation import Agreement
 from ..options import Option, checked
 from ..results.base import EdgeList
 from . import style
-from .choice import named_genes, shown_edges
 from .drawing import draw_graph
+from .shown import named_genes, shown_edges
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -49,7 +49,7 @@ def information(
     >>> models = mi3net.search_pairs(mi3net.datasets.nine_genes().data)
     >>> mi3net.pl.save(mi3net.pl.information(models), "information.png")
     """
-    results = {label: as_models(one, group) for label, one in style.labelled(models, group).items()}
+    results = {label: as_models(one, group) for label, one in style.by_label(models, group).items()}
     units = {result.unit for result in results.values()} - {""}
     if len(units) > 1:
         raise InputError("The results differ in unit, so they cannot share axes.")

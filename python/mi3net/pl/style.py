@@ -100,12 +100,12 @@ def legend(ax: Any, entries: Sequence[tuple[Any, str]], **placement: Any) -> Non
         text.set(text=label, **literal())
 
 
-def labelled(results: Any, group: str | None) -> dict[str, Any]:
+def by_label(results: Any, group: str | None) -> dict[str, Any]:
     """One result or several (a dictionary, groups, or a list of results or files), each under a label."""
     is_list = isinstance(results, list | tuple) and len(results) > 0
     if is_list and not isinstance(results[0], list | tuple):
         if len(results) == 1:
-            return labelled(results[0], group)
+            return by_label(results[0], group)
         names = [
             Path(result).name if isinstance(result, str | os.PathLike) else getattr(result, "method", "table")
             for result in results

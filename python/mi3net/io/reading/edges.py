@@ -15,7 +15,7 @@ from .cells import as_names, read_columns
 from .layout import find_layout
 from .paths import ending, existing, read_bytes, read_lines
 from .rows import Row, Rows, read_rows
-from .tables import read_gene_sets, table_from
+from .tables import read_gene_sets, table_of_rows
 from .words import is_number, is_text
 
 # Such a number is an Entrez ID far more often than a weight.
@@ -71,7 +71,7 @@ def read_edges(path: PathName, columns: Sequence[str] = ()) -> pd.DataFrame:
             or our_spelling([heading])[heading] in (*MODEL_GENES, "group")
         )
 
-    return table_from(rows, has_header, holds_names)
+    return table_of_rows(rows, has_header, holds_names)
 
 
 def _frame(edges: Iterable[tuple[object, ...]], *more: str) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def existing(path: PathName) -> Path:
 
 
 @contextmanager
-def opened(path: PathName) -> Iterator[BufferedReader]:
+def open_bytes(path: PathName) -> Iterator[BufferedReader]:
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(existing(path), "rb") as stream:
             yield stream
@@ -55,7 +55,7 @@ def opened(path: PathName) -> Iterator[BufferedReader]:
 def read_bytes(path: PathName) -> bytes:
     parts: list[bytes] = []
     step = max(_PART_BYTES, existing(path).stat().st_size)
-    with opened(path) as stream:
+    with open_bytes(path) as stream:
         while stream.peek(1):
             check_memory(sum(map(len, parts)) + step, f"Reading {str(path)!r}", TOO_LARGE)
             parts.append(stream.read(step))

@@ -15,7 +15,7 @@ from ...data.expression import Dataset
 from ...data.sources import as_dataset, labelled, matrix_key, refuse_matrix_choice
 from ...messages import InputError
 from .loom import read_loom
-from .paths import ending, existing, is_compressed, opened
+from .paths import ending, existing, is_compressed, open_bytes
 from .tenx import read_tenx_h5
 
 # Opens a store, and gives its top group of h5py or Zarr.
@@ -88,7 +88,7 @@ def _opener(path: Path) -> Opener:
     source: Any = path if path.is_dir() else existing(path)
     if is_compressed(path):
         source = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the opener
-        with opened(path) as stream:
+        with open_bytes(path) as stream:
             shutil.copyfileobj(stream, source)
 
     @contextmanager

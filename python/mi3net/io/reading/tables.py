@@ -21,7 +21,7 @@ _MEMBERSHIP = re.compile(
 )
 
 
-def table_from(rows: Rows, has_header: bool, holds_names: Callable[[int, str], bool]) -> pd.DataFrame:
+def table_of_rows(rows: Rows, has_header: bool, holds_names: Callable[[int, str], bool]) -> pd.DataFrame:
     """The remaining rows. Without a header, the columns are headed 1, 2, and so on.
 
     ``holds_names`` is asked, with a column's position and heading, whether it stays text whatever it holds.
@@ -48,7 +48,7 @@ def read_table(path: PathName) -> pd.DataFrame:
         rows.lines[body.pop(0).line - 1] = ""
     first = [row.cells[0] for row in body]
     are_names = len(set(first)) == len(first) and any(map(is_text, first))
-    table = table_from(
+    table = table_of_rows(
         rows,
         True,
         lambda at, name: at == 0 and bool(are_names or name == "unnamed" or ROW_NAME.fullmatch(name)),
@@ -118,7 +118,7 @@ def _gene_column(rows: Rows, column: str | int | None, gene_set: str | None) -> 
     first = rows.find_table()[0].names()
     is_numbered = str(column).isdigit() and str(column) not in first
     has_header = not is_numbered or not first[0] or any(is_heading(name.lstrip("# ")) for name in first)
-    table = table_from(rows, has_header, lambda _at, _name: True)
+    table = table_of_rows(rows, has_header, lambda _at, _name: True)
     flags = [name for name, cells in table.items() if _is_yes_or_no(cells)]
     if column is None:
         named = [name for name in table if name != "unnamed" and name not in flags]

@@ -14,7 +14,7 @@ from scipy import io, sparse
 from ...data.expression import Dataset
 from ...data.sources import as_text, labelled
 from ...messages import InputError, Notes, examples
-from .paths import ending, opened
+from .paths import ending, open_bytes
 from .rows import Row, read_rows
 
 # The columns of features.tsv, under the names that Scanpy gives them.
@@ -34,7 +34,7 @@ def read_mtx(path: Path, listed: Collection[str]) -> Dataset:
             )
         path = (plain or matrices)[0]
     features, barcodes = _names_beside(path, "features", "genes"), _names_beside(path, "barcodes", "cells")
-    with opened(path) as stream:
+    with open_bytes(path) as stream:
         try:
             matrix = sparse.coo_matrix(io.mmread(stream))
         except ValueError as error:

@@ -5,11 +5,11 @@ from scipy.special import ndtr
 
 from ...data.expression import Expression
 from ...estimators.discoveries import false_discovery_rates
-from ..perturbations import Perturbations
+from ..effects import Perturbations
 from .chance import FALSE_DISCOVERY_RATE
 
 
-def directions(
+def orientations(
     expression: Expression, perturbations: Perturbations, first: np.ndarray, second: np.ndarray
 ) -> np.ndarray:
     """+1 where only perturbing the gene in ``first`` moves the one in ``second``, -1 for the reverse, else 0.

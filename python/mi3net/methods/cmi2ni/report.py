@@ -8,11 +8,11 @@ from ...estimators.gaussian import mutual_information
 from ...estimators.transforms import NATS_PER
 from ...execution.runner import spans
 from ...results.direct import KEPT, NOT_TESTED, DirectNetwork
-from ..perturbations import Perturbations
+from ..effects import Perturbations
 from .marginal import Associations
 from .options import Cmi2niSettings
 from .orders import Pruning
-from .orientation import directions
+from .orientation import orientations
 from .rules import PAPER_THRESHOLD, Rules
 
 # A network is very dense with this many edges per gene, or with a fifth of that and a tenth of all pairs.
@@ -34,7 +34,7 @@ def _edge_table(
     directed = len(expression.regulators) < len(expression.genes)
     if (perturbations := Perturbations.of(expression)) is not None:
         directed, undecided = True, rows[~columns["oriented"]]
-        found = directions(expression, perturbations, sources[undecided], targets[undecided])
+        found = orientations(expression, perturbations, sources[undecided], targets[undecided])
         columns["oriented"][undecided], turned = found != 0, undecided[found < 0]
         sources[turned], targets[turned] = targets[turned], sources[turned]
         expression.notes.tell(

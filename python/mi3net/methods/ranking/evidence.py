@@ -7,9 +7,9 @@ import numpy as np
 
 from ...data.expression import Expression
 from ...messages import InputError
-from ..perturbations import Perturbations
+from ..effects import Perturbations
 from .known import Activities, Known
-from .nonlinear import Terms
+from .nonlinear import NonlinearTerms
 from .profiles import Factors, inner, panel_size, profiles, unit_variance
 from .stepwise import Searches
 
@@ -18,7 +18,7 @@ from .stepwise import Searches
 class Plan:
     """All that the blocks share, besides the data."""
 
-    terms: Terms
+    terms: NonlinearTerms
     searches: Searches
     factors: Factors
     damped_regulators: np.ndarray
@@ -40,7 +40,7 @@ class Plan:
         freedom = n_samples - 1 - expression.design.rank
         factors = Factors.of(panel, freedom)
         plan = cls(
-            terms=Terms.of(regulators, len(expression.targets), freedom),
+            terms=NonlinearTerms.of(regulators, len(expression.targets), freedom),
             searches=searches,
             factors=factors,
             damped_regulators=factors.damped(regulators),
@@ -86,7 +86,7 @@ def different_genes(expression: Expression, targets: np.ndarray) -> np.ndarray:
     return expression.identity[targets, None] != expression.identity[expression.regulators]
 
 
-def measure(expression: Expression, plan: Plan, block: slice) -> tuple[np.ndarray, ...]:
+def gather_evidence(expression: Expression, plan: Plan, block: slice) -> tuple[np.ndarray, ...]:
     """The fields of ``Evidence`` for a block of targets."""
     genes = expression.targets[block]
     allowed = different_genes(expression, genes)

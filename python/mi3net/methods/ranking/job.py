@@ -13,19 +13,19 @@ from ...messages import InputError, examples
 from ...results.network import Network
 from ..driver import Job
 from . import cost
-from .edges import edge_table
-from .evidence import Evidence, Plan, different_genes, measure
+from .evidence import Evidence, Plan, different_genes, gather_evidence
 from .known import Known, usable_edges
 from .learning import learn, set_signs
 from .options import FEWEST_SAMPLES, RankingSettings
 from .profiles import samples_detecting
+from .report import ranked_edges
 from .responses import use_responses
 from .sharing import sharing_matrix
-from .significance import TESTED, edge_p_values, q_values
+from .significance import TESTED, edge_p_values, edge_q_values
 from .stepwise import heaviest
 from .weights import edge_weights, reliability
 
-_RANKING = Stage("edge-ranking", 2, "Ranking edges", measure)
+_RANKING = Stage("edge-ranking", 2, "Ranking edges", gather_evidence)
 _TESTING = Stage("edge-tests", 1, "Testing edges", edge_p_values)
 
 
@@ -55,7 +55,7 @@ class RankingJob(Job[RankingSettings, Network]):
         del plan
         sources, targets = expression.genes[expression.regulators], expression.genes[expression.targets]
         return Network(
-            edges=edge_table(columns, allowed, sources, targets),
+            edges=ranked_edges(columns, allowed, sources, targets),
             strengths=pd.DataFrame(columns["weight"].T.astype(float), sources, targets, copy=False),
             directed=True,
             known_fit=known_fit,
@@ -97,7 +97,7 @@ class RankingJob(Job[RankingSettings, Network]):
         tested[np.take_along_axis(weights, tested, axis=1) == 0] = -1
         shared = (expression, plan, tested, bool(fit.get("trust")))
         (p_values,) = runner.gather(_TESTING, shared, self._blocks)
-        q = q_values(
+        q = edge_q_values(
             np.hstack([tested, found.term_regulators]), np.hstack([p_values, found.term_p_values]), allowed
         )
 

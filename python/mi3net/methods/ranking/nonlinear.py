@@ -27,7 +27,7 @@ def anchor_count(n_regulators: int, n_targets: int, n_samples: int) -> int:
 
 
 @dataclass(frozen=True)
-class Terms:
+class NonlinearTerms:
     """Finds the terms that a linear model of a target misses. Rows are regulators."""
 
     linear: np.ndarray
@@ -39,7 +39,7 @@ class Terms:
     freedom: int
 
     @classmethod
-    def of(cls, regulators: np.ndarray, n_targets: int, freedom: int) -> "Terms":
+    def of(cls, regulators: np.ndarray, n_targets: int, freedom: int) -> "NonlinearTerms":
         saturated = unit_variance(centred(np.tanh(regulators)))
         gram = regulators @ regulators.T / np.float32(regulators.shape[1])
         n_anchors = anchor_count(len(regulators), n_targets, regulators.shape[1])

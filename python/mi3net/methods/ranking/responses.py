@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.expression import Expression
-from ..perturbations import Perturbations
+from ..effects import Perturbations
 from .significance import DECISIVE_SAMPLES
 from .weights import confirmed_share
 

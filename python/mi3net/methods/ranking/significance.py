@@ -50,7 +50,7 @@ def _rows_of(regulators: np.ndarray, among: np.ndarray) -> np.ndarray:
     return np.where(np.isin(regulators, among), np.searchsorted(among, regulators), -1)
 
 
-def q_values(regulators: np.ndarray, p: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+def edge_q_values(regulators: np.ndarray, p: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     """Targets by regulators: the false discovery rates among all allowed pairs, from the p-values of a few.
 
     Row t of ``p`` belongs to target t and the regulators in row t of ``regulators``. A pair that stands

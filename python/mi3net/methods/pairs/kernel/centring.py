@@ -14,8 +14,8 @@ from ....estimators.jit import jit
 from ....execution.runner import Arrays, Runner, Stage, spans
 from .null import NullBatch
 from .problem import Problem
-from .terms import best_of_singles, pair_layout, places_in, singles_of
-from .tiles import Layout, Tile, grid_tiles
+from .singles import best_of_singles, pair_layout, places_in, singles_of
+from .tiles import Tile, TripleLayout, grid_tiles
 
 
 class Centred(NamedTuple):
@@ -48,7 +48,7 @@ def _centre_sums(problem: Problem, batch: NullBatch, singles: np.ndarray) -> Cen
 class _NullScan:
     """What every tile of shuffled targets needs, besides the large arrays."""
 
-    layout: Layout
+    layout: TripleLayout
     weight: float
     identity: np.ndarray
     row_of: np.ndarray  # each gene's row in the singles

@@ -9,7 +9,7 @@ from ....estimators.base import Estimator
 from ....execution.budget import LONG_SECONDS, product_rate
 from ..base import Cost, Search
 from .search import TABLE_ENTRIES
-from .tiles import Layout
+from .tiles import TripleLayout
 
 # To rank and encode one value, measured in benchmarks.
 _SECONDS_TO_ENCODE = 1e-7
@@ -21,7 +21,7 @@ def search_cost(search: Search, genes: Estimator, null_sizes: list[int]) -> Cost
     n_regulators, n_targets, n_nulls = len(search.regulators), len(search.targets), sum(null_sizes)
     free = expression.given is None
     n_triples = (
-        Layout.of_triples(search.regulators, search.targets).n_triples if free else n_pairs * n_targets
+        TripleLayout.of_triples(search.regulators, search.targets).n_triples if free else n_pairs * n_targets
     )
     needs_triples = bool(formulas.weight(settings.score, (0, 1, 2)))
     # A product with few columns spends its time on preparing its rows.

@@ -24,7 +24,7 @@ _RESCORING_COST = 30
 _LEAST_CAPACITY = 1 << 18
 
 
-class Pool:
+class Finalists:
     """The contenders of one search so far, in memory that does not grow with the number of tiles.
 
     ``genes`` gave their values. If it is a screen, the pool gives up on the targets that it served badly, and

@@ -17,11 +17,11 @@ from ....estimators.base import Estimator
 from ....execution.runner import Arrays, Runner, Stage, spans
 from .centring import centre
 from .contenders import Candidates, Roles, Triples, best_of_tile
-from .finalists import Pool
+from .finalists import Finalists
 from .null import NullPlan
 from .problem import Problem
-from .terms import best_of_singles, pair_layout, places_in, plain_shifts, singles_of
-from .tiles import Layout, Tile
+from .singles import best_of_singles, pair_layout, places_in, plain_shifts, singles_of
+from .tiles import Tile, TripleLayout
 
 # The most entries in a table of singles or shifts. Larger jobs take their targets in several batches.
 TABLE_ENTRIES = 1 << 26
@@ -45,7 +45,7 @@ def search(runner: Runner, problem: Problem, plan: NullPlan | None, top: int) ->
 
     def keep_best(genes: Estimator, targets: np.ndarray, groups: np.ndarray, null: np.ndarray | None) -> None:
         """``null`` holds the shifts from shuffled targets, if there are any."""
-        pool = Pool(runner, problem, genes, n_pairs, top, plan is not None)
+        pool = Finalists(runner, problem, genes, n_pairs, top, plan is not None)
         shifts = plain_shifts(runner, problem, genes) if null is None else null
         _scan(runner, problem, genes, targets, groups, shifts, pool)
         tables.append(pool.table())
@@ -71,7 +71,7 @@ def search(runner: Runner, problem: Problem, plan: NullPlan | None, top: int) ->
 class _Scan:
     """What every tile of a search needs, besides the large arrays. ``best_of_tile`` explains the fields."""
 
-    layout: Layout
+    layout: TripleLayout
     weight: float
     roles: Roles
     pair_starts: np.ndarray
@@ -86,7 +86,7 @@ def _scan(
     all_targets: np.ndarray,
     all_groups: np.ndarray,
     shifts: np.ndarray,
-    pool: Pool,
+    pool: Finalists,
 ) -> None:
     """Offer every model of the targets to the pool."""
     weight, given = problem.weight(0, 1, 2), problem.given is not None
@@ -100,7 +100,7 @@ def _scan(
             pool.add(found._replace(target=targets[found.target]))
             continue
         pairs = pair_layout(problem, targets)
-        layout = pairs if given else Layout.of_triples(problem.regulators, targets)
+        layout = pairs if given else TripleLayout.of_triples(problem.regulators, targets)
         shared = (genes, singles, shifts, _Scan(layout, weight, roles, pairs.pair_starts, given, pool.top))
         tiles = layout.tiles(genes.tile_side)
         for _, found_arrays in runner.run(_SEARCH, shared, tiles, [tile.size for tile in tiles]):

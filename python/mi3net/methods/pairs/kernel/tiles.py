@@ -65,7 +65,7 @@ def grid_tiles(n_rows: int, n_columns: int, side: int) -> list[Tile]:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class TripleLayout:
     """The rows and columns of the table of triples.
 
     Gene ``seconds[i]`` pairs with each of ``firsts[:n_firsts[i]]``, and pairs are numbered in that order.

@@ -7,7 +7,7 @@ import pandas as pd
 _POSITION_BITS = 33
 
 
-def edge_table(
+def ranked_edges(
     columns: dict[str, np.ndarray], allowed: np.ndarray, sources: pd.Index, targets: pd.Index
 ) -> pd.DataFrame:
     """The allowed pairs with their values in ``columns``, heaviest first. Ties stay in name order."""

@@ -9,12 +9,12 @@ from ....estimators.base import Estimator
 from ....execution.runner import Arrays, Runner, Stage
 from .contenders import Candidates, best_sums
 from .problem import Problem
-from .tiles import Layout, Tile, grid_tiles
+from .tiles import Tile, TripleLayout, grid_tiles
 
 
-def pair_layout(problem: Problem, thirds: np.ndarray | None = None) -> Layout:
+def pair_layout(problem: Problem, thirds: np.ndarray | None = None) -> TripleLayout:
     """The pairs of the search: ``given`` with each regulator or, if that is None, all pairs of them."""
-    return Layout.of_pairs(
+    return TripleLayout.of_pairs(
         problem.regulators, problem.given, np.empty(0, dtype=int) if thirds is None else thirds
     )
 
