@@ -134,11 +134,11 @@ class Checkpoint:
         older = self._format_1_folder(stage, first, compute)
         if older or folder.exists():
             self._unvisited -= {folder.name, older.name if older else ""}
-        elif stage.key not in self._announced and any(
+        elif self._announced.isdisjoint([stage.key, stage.title]) and any(
             name.startswith(f"{stage.key}.") or "." not in name for name in self._unvisited
         ):
             # A job runs its stages in a fixed order, so a true resumption meets the saved ones first.
-            self._announced.add(stage.key)
+            self._announced |= {stage.key, stage.title}
             tell(
                 f"The checkpoint has no blocks of {stage.title!r} for this version of the method and these "
                 "inputs, so that stage is computed again."
