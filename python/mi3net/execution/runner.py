@@ -111,5 +111,5 @@ def _wait(future: Any, tick: Callable[[], object]) -> Arrays:
 
 
 def signed_spans(rows: np.ndarray, most: int) -> list[tuple[slice, int]]:
-    """``spans`` with a checksum of their rows. Checkpoints of format 1 file one stage's blocks under these."""
+    """``spans`` with a checksum of their rows. Format 1 filed one stage's blocks under these."""
     return [(span, zlib.crc32(rows[span].tobytes())) for span in spans(len(rows), most)]
