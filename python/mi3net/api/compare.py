@@ -54,8 +54,6 @@ def compare_edges(data: object, *, dry_run: DryRun = False, **options: Unpack[Co
     # Imported only now, so that help does not wait for NumPy and Numba.
     from ..methods.compare.job import CompareJob
     from ..methods.compare.levels import with_levels
-    from ..methods.driver import drive
-    from .inputs import opened
+    from .inputs import run_job
 
-    dataset, settings = opened(data, CompareSettings.of(options, dry_run=dry_run))
-    return drive(CompareJob, dataset, with_levels(dataset, settings))
+    return run_job(CompareJob, data, CompareSettings.of(options, dry_run=dry_run), with_levels)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,12 +22,18 @@ Chosen = TypeVar("Chosen", bound=DataSettings)
 _R_FILES = (".rds", ".rda", ".rdata")
 
 
-def run_job(kind: "type[Job[Settings, Found]]", data: object, settings: "Settings") -> "Found | Estimate":
-    """Run a method on whatever the user holds."""
+def run_job(
+    kind: "type[Job[Settings, Found]]",
+    data: object,
+    settings: "Settings",
+    settle: "Callable[[Dataset, Settings], Settings]" = lambda _, settings: settings,
+) -> "Found | Estimate":
+    """Run a method on whatever the user holds. ``settle`` may adjust the settings once the data are open."""
     from ..methods.driver import drive
 
     try:
-        return drive(kind, *opened(data, settings))
+        dataset, settings = opened(data, settings)
+        return drive(kind, dataset, settle(dataset, settings))
     except MemoryError:
         pass  # raised anew below, once the job's arrays are no longer held by the traceback
     raise MemoryError(OUT_OF_MEMORY)
