@@ -178,12 +178,15 @@ def test_the_closed_forms_follow_the_definitions(seed):
     values = rng.normal(size=(size, size)) @ rng.normal(size=(size, 40))
     x, y, z = values[0], values[1], values[2:]
     covariance, given = np.cov(values), range(2, size)
-    inclusive, plain = gaussian.cmi2(x, y, z), gaussian.cmi(x, y, z)
+    inclusive, plain = (
+        gaussian.conditional_information(x, y, z),
+        gaussian.conditional_information(x, y, z, inclusive=False),
+    )
     assert inclusive == pytest.approx(reference.cmi2(covariance, 0, 1, given), rel=1e-7)
     assert plain == pytest.approx(reference.cmi(covariance, 0, 1, given), rel=1e-7)
     assert inclusive > plain if len(z) else inclusive == pytest.approx(plain)
-    assert gaussian.cmi2(y, x, z[::-1]) == pytest.approx(inclusive)
-    assert gaussian.cmi2(1e6 * x + 3, -1e-6 * y, 7 * z) == pytest.approx(inclusive)
+    assert gaussian.conditional_information(y, x, z[::-1]) == pytest.approx(inclusive)
+    assert gaussian.conditional_information(1e6 * x + 3, -1e-6 * y, 7 * z) == pytest.approx(inclusive)
 
 
 def test_entropy_is_that_of_the_fitted_normal():
@@ -195,7 +198,9 @@ def test_entropy_is_that_of_the_fitted_normal():
 
 def test_degenerate_genes_give_finite_measures():
     x, y, z = linear_network(3, 30, seed=0).to_numpy().T
-    assert gaussian.cmi2(x, x, np.empty((0, 30))) == pytest.approx(11.513, abs=1e-3)
-    assert gaussian.cmi2(x, y, 2 * x[None]) == 0
-    assert gaussian.cmi2(x, y, np.stack([z, -z])) == pytest.approx(gaussian.cmi2(x, y, z[None]))
+    assert gaussian.conditional_information(x, x, np.empty((0, 30))) == pytest.approx(11.513, abs=1e-3)
+    assert gaussian.conditional_information(x, y, 2 * x[None]) == 0
+    assert gaussian.conditional_information(x, y, np.stack([z, -z])) == pytest.approx(
+        gaussian.conditional_information(x, y, z[None])
+    )
     assert np.isfinite(gaussian.entropy(np.stack([x, y, x + y])))

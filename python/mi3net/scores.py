@@ -349,4 +349,4 @@ def cmi2(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, **options: Unpa
     if len(first + second) != 2:
         raise InputError("x and y must each be one gene.")
     rows = transformed(values, options["transform"] or "standardize")
-    return float(gaussian.cmi2(rows[0], rows[1], rows[2:])) / NATS_PER[options["unit"] or "nats"]
+    return gaussian.conditional_information(rows[0], rows[1], rows[2:]) / NATS_PER[options["unit"] or "nats"]

@@ -113,7 +113,7 @@ def notable_columns(table: pd.DataFrame, panel: np.ndarray, design: Design) -> d
     residuals = design.remove(panel[:, spaced(panel.shape[1], 300)].T.astype(np.float64))
     lengths = np.linalg.norm(residuals, axis=1)
     residuals = residuals[lengths > 1e-6] / lengths[lengths > 1e-6, None]
-    freedom, shares = len(panel) - 1 - design.rank, {}
+    freedom, shares = design.freedom, {}
     for name, column in table.items() if len(residuals) else ():
         if column.isna().any() or not pd.api.types.is_scalar(column.iloc[0]):
             continue

@@ -56,6 +56,11 @@ class Design:
         """The degrees of freedom that ``remove`` takes, besides the mean."""
         return self.projection.size - 1
 
+    @property
+    def freedom(self) -> int:
+        """The degrees of freedom that ``remove`` leaves: the samples, less the mean and the rank."""
+        return len(self.groups) - self.projection.size
+
     def remove(self, rows: np.ndarray) -> np.ndarray:
         """Rows of genes by samples, less their mean and all else that the design explains."""
         return self.projection.remove(rows)
@@ -88,6 +93,12 @@ def perturbed_among(perturbed: pd.DataFrame, samples: np.ndarray) -> pd.DataFram
     """The rows of some samples, given by their ascending positions, with the samples numbered anew."""
     perturbed = perturbed[perturbed["sample"].isin(samples)]
     return perturbed.assign(sample=np.searchsorted(samples, perturbed["sample"]))
+
+
+def stratum_sums(rows: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """From genes by samples to genes by strata: the sum of each row over each stratum's samples."""
+    sizes = np.bincount(strata)
+    return np.add.reduceat(rows[:, np.argsort(strata, kind="stable")], sizes.cumsum() - sizes, axis=1)
 
 
 def shuffle(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:

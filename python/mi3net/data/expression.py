@@ -76,6 +76,10 @@ class Expression:
         """``values`` in consecutive pieces of bounded size."""
         return gene_blocks(self.matrix, genes)
 
+    def different_genes(self, rows: np.ndarray | slice, columns: np.ndarray) -> np.ndarray:
+        """Some genes by others: false for a gene with itself, or with another of its probes."""
+        return self.identity[rows, None] != self.identity[columns]
+
     def column(self, name: str) -> pd.Series:
         """A column of the sample table that has a value for every sample."""
         return complete_column(self.sample_table, name)
@@ -106,6 +110,13 @@ def gene_blocks(matrix: Matrix, genes: np.ndarray) -> Iterator[np.ndarray]:
     step = max(1, BLOCK_VALUES // max(1, matrix.shape[0]))
     for start in range(0, len(genes), step):
         yield dense_genes(matrix, genes[start : start + step])
+
+
+def places_in(listed: np.ndarray, n_genes: int) -> np.ndarray:
+    """For every gene, its place in ``listed``, or -1."""
+    places = np.full(n_genes, -1)
+    places[listed] = np.arange(len(listed))
+    return places
 
 
 def spaced(count: int, most: int) -> np.ndarray:

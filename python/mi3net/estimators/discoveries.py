@@ -2,6 +2,10 @@
 
 import numpy as np
 
+# The rate at which a finding counts, wherever the user sets no alpha. cmi2ni's default threshold and a pair
+# model's ``logic`` are decided at it.
+ALPHA = 0.05
+
 
 def false_discovery_rates(p_values: np.ndarray, n_tests: int | None = None) -> np.ndarray:
     """Benjamini and Hochberg's q-values: the i-th smallest p-value gets the minimum of p_j N / j over j >= i.

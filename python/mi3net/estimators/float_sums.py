@@ -36,10 +36,8 @@ def float_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, st
     At each sample, the sums are one matrix product: the pairs' kernels times those of the third genes.
     """
     genes, third_genes = padded(values, np.float32), padded(thirds, np.float32)
-    kernels, third_kernels = (
-        aligned_zeros(genes.shape, np.float32),
-        aligned_zeros(third_genes.shape, np.float32),
-    )
+    kernels = aligned_zeros(genes.shape, np.float32)
+    third_kernels = aligned_zeros(third_genes.shape, np.float32)
     pair_kernels = aligned_zeros((len(pairs), genes.shape[1]), np.float32)
     # The sums are multiplied up over the samples, as mantissa and exponent, and need one logarithm in all.
     shape = (len(pairs), len(thirds))

@@ -67,7 +67,8 @@ def entropy(values: np.ndarray) -> float:
     return float(np.log(2 * math.pi * math.e * variances).sum() / 2)
 
 
-def _conditional(x: np.ndarray, y: np.ndarray, z: np.ndarray, inclusive: bool) -> float:
+def conditional_information(x: np.ndarray, y: np.ndarray, z: np.ndarray, inclusive: bool = True) -> float:
+    """CMI2 if ``inclusive``, else CMI, of two genes given the rows of ``z``, which may be none."""
     rows = unit_rows(np.vstack([x, y, z]))
     pair, given = rows[:2], rows[2:]
     if len(given):
@@ -75,13 +76,3 @@ def _conditional(x: np.ndarray, y: np.ndarray, z: np.ndarray, inclusive: bool) -
     (a, c), (_, b) = pair @ pair.T
     # A gene that Z determines has nothing left to share.
     return float(excess_to_nats(np.nan_to_num(excess(a, b, c, inclusive))))
-
-
-def cmi2(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> float:
-    """Conditional mutual inclusive information of two genes, given the rows of ``z`` (which may be none)."""
-    return _conditional(x, y, z, inclusive=True)
-
-
-def cmi(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> float:
-    """Conditional mutual information of two genes, given the rows of ``z`` (which may be none)."""
-    return _conditional(x, y, z, inclusive=False)

@@ -40,9 +40,8 @@ class Grid(Estimator):
 
     n_nodes: np.ndarray
     nodes: np.ndarray
-    stencils: (
-        np.ndarray
-    )  # what sharpening adds to each node from the weight below it, its own, and the one above
+    # What sharpening adds to each node from the weight below it, its own, and the one above.
+    stencils: np.ndarray
     commonest: np.ndarray  # the node of the commonest value, or of the median
     counted: np.ndarray  # the number of samples with any other value
     bandwidth: Bandwidth

@@ -31,10 +31,7 @@ _FORMAT_1_NAMES = {
     "single-regulators": "cross_pairs",
     "regulator-pairs": "cross_pairs",
     "shuffled-targets": "centre_tile",
-    "contributions": "contributions",
     "conditioning": "judge_block",
-    "half-samples": "recurring",
-    "edge-ranking": "measure",
 }
 
 

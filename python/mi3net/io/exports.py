@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 import pandas as pd
 
 from ..common_options import EdgeChoice
+from ..estimators.discoveries import ALPHA
 from ..files import written_whole
 from ..messages import InputError, examples, require, tell
 from ..options import Option
@@ -23,8 +24,6 @@ Format = Literal[
 ]
 FormatOption = Annotated[Format | None, Option("The format; taken from the file's ending if left out.")]
 
-# The false discovery rate at which an edge counts as found, unless the user sets alpha.
-ALPHA = 0.05
 # A regulon's size, unless the user sets per_source. A hub's weaker targets are more often indirect, and
 # would outweigh its best ones in an activity. VIPER prunes its regulons to this size too.
 REGULON_SIZE = 50

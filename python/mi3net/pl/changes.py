@@ -6,7 +6,7 @@ import numpy as np
 
 from ..api.results import as_result
 from ..common_options import Group, Names
-from ..io.exports import ALPHA
+from ..estimators.discoveries import ALPHA
 from ..options import Option, checked
 from ..results.comparison import Alpha, only_comparison
 from . import style

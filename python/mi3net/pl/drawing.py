@@ -86,10 +86,11 @@ def draw_graph(
     ax.margins(max(0.06, 0.4 / np.sqrt(len(genes))))  # few genes have large names
 
     # Names go first to the genes asked for, then to regulators, and within each kind by summed weight.
-    is_major = is_asked | is_source | (degree >= min(degree.max(), 3 * np.median(degree))) & (not directed)
+    is_hub = degree >= min(degree.max(), 3 * np.median(degree))
+    is_major = is_asked | is_source | (is_hub & (not directed))
     named = np.lexsort([-np.bincount(codes, weights.repeat(2)), ~is_major, ~is_asked])
     if len(genes) > _MOST_NAMED_FREELY:
-        named = named[(is_asked | (degree >= min(degree.max(), 3 * np.median(degree))))[named]]
+        named = named[(is_asked | is_hub)[named]]
     named = named[: max(labels, is_asked.sum())]
     sizes = np.clip(7.5 * scale, 6.5, 9) + is_major
     texts = dict(zip(named, style.gene_labels(genes[named], symbols, "\n"), strict=True))

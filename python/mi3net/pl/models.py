@@ -7,7 +7,7 @@ import numpy as np
 
 from ..api.results import as_models
 from ..common_options import Group
-from ..io.exports import ALPHA
+from ..estimators.discoveries import ALPHA
 from ..messages import InputError
 from ..options import Option, checked
 from . import style

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.spelling import respellings
-from ..io.exports import ALPHA, significant, strongest
+from ..estimators.discoveries import ALPHA
+from ..io.exports import significant, strongest
 from ..messages import InputError, examples, warn
 from ..results.base import EdgeList
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Unpack
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._version import __version__
 from ..common_options import Assembly, EdgeChoice
+from ..estimators.discoveries import ALPHA
 from ..files import PathName, check_output
 from ..io import exports, storage
 from ..io.exports import FormatOption
@@ -67,6 +68,10 @@ class Result:
     def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
         """The network that this result stands for."""
         raise NotImplementedError
+
+    def _common_fields(self, **changed: object) -> dict[str, Any]:
+        """The fields that every result has, for a network that is made from this one."""
+        return {field.name: getattr(self, field.name) for field in fields(Result)} | changed
 
     def _summary(self) -> list[str]:
         """The lines that Python and R print above the notes and the main table."""
@@ -267,7 +272,7 @@ def write_results(
 def _about(result: Result, choice: EdgeChoice) -> pd.DataFrame:
     """What a reader of a workbook needs to know of where it came from."""
     options: dict[str, object] = (
-        {"alpha": exports.ALPHA} if result.main_table == "edges" and "q_value" in result.to_frame() else {}
+        {"alpha": ALPHA} if result.main_table == "edges" and "q_value" in result.to_frame() else {}
     )
     options |= {name: value for name, value in (result.params | dict(choice)).items() if value is not None}
     rows = [("result", line) for line in result._summary()] + [("note", note) for note in result.notes]

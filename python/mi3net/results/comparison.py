@@ -1,14 +1,13 @@
 """The result of comparing two conditions."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ..common_options import Assembly, EdgeChoice
-from ..estimators.discoveries import false_discovery_rates
-from ..io.exports import ALPHA
+from ..estimators.discoveries import ALPHA, false_discovery_rates
 from ..messages import InputError
 from ..options import Option, checked
 from .base import EdgeList, Result
@@ -108,10 +107,8 @@ class Comparison(Result):
         changed = edges[is_changed].reset_index(drop=True)
         changed.insert(2, "weight", weights[is_changed])
         changed.insert(3, "sign", np.sign(changed["difference"]).astype(np.int8))
-        inherited = {field.name: getattr(self, field.name) for field in fields(Result)}
-        inherited["unit"] = "-log10 p"
         return Network(
-            **inherited,
+            **self._common_fields(unit="-log10 p"),
             edges=changed,
             strengths=pd.DataFrame(strengths, sources.astype(str), targets.astype(str), copy=False),
             directed=True,

@@ -1,13 +1,14 @@
 """Pair models, and the cofactors and network that follow from them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ..common_options import Assembly
+from ..estimators.discoveries import ALPHA
 from ..options import Option, checked
 from .base import EdgeList, Result
 from .network import Network
@@ -63,12 +64,12 @@ class PairModels(Result):
         >>> models.cofactors().head(2)[["regulator", "effect", "targets"]].values.tolist()
         [['R2', -1, 'T08'], ['R3', 1, 'T07']]
         """
-        chosen = self.counts[(self.counts["count"] > 0) | (self.counts.get("q_value", 1) <= 0.05)]
+        chosen = self.counts[(self.counts["count"] > 0) | (self.counts.get("q_value", 1) <= ALPHA)]
         return chosen.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
     @checked
     def network(
-        self, *, alpha: Annotated[float, Option(at_least=0, at_most=1)] = 0.05, acyclic: bool = True
+        self, *, alpha: Annotated[float, Option(at_least=0, at_most=1)] = ALPHA, acyclic: bool = True
     ) -> Network:
         """Assemble each target's best model into a directed network.
 
@@ -111,10 +112,8 @@ class PairModels(Result):
         best = best.sort_values(
             ["weight", "source", "target"], ascending=[False, True, True], ignore_index=True
         )
-        inherited = {field.name: getattr(self, field.name) for field in fields(Result)}
-        inherited.update(params=self.params | {"alpha": alpha, "acyclic": acyclic}, notes=notes)
         return Network(
-            **inherited,
+            **self._common_fields(params=self.params | {"alpha": alpha, "acyclic": acyclic}, notes=notes),
             edges=best.drop(columns=["rank", "order"]),
             strengths=self._strengths(edges),
             directed=True,
@@ -138,12 +137,11 @@ class PairModels(Result):
         table = self.table
         halves = []
         for own, other in ((1, 2), (2, 1)):
+            untested_weight = table["correlative"] - table[f"mi_{other}"]
             half = {
                 "source": table[f"regulator_{own}"],
                 "target": table["target"],
-                "weight": table.get(f"weight_{own}", table["correlative"] - table[f"mi_{other}"]).clip(
-                    lower=0
-                ),
+                "weight": table.get(f"weight_{own}", untested_weight).clip(lower=0),
                 "sign": table.get(f"sign_{own}", 0),
                 "rank": table["rank"],
                 "order": table.get("adjusted", table["score"]),
@@ -162,9 +160,8 @@ class PairModels(Result):
         targets = pd.Index(self.table["target"].unique(), name="target")
         first = edges.sort_values("rank", kind="stable").drop_duplicates(["source", "target"])
         strengths = np.zeros((len(sources), len(targets)))
-        strengths[sources.get_indexer(first["source"]), targets.get_indexer(first["target"])] = first[
-            "weight"
-        ]
+        rows, columns = sources.get_indexer(first["source"]), targets.get_indexer(first["target"])
+        strengths[rows, columns] = first["weight"]
         return pd.DataFrame(strengths, index=sources, columns=targets)
 
     def _summary(self) -> list[str]:

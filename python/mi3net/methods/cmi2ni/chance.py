@@ -10,7 +10,7 @@ import math
 import numpy as np
 from scipy.special import betainccinv
 
-FALSE_DISCOVERY_RATE = 0.05
+from ...estimators.discoveries import ALPHA
 
 
 def spikiness(rows: np.ndarray) -> np.ndarray:
@@ -64,9 +64,9 @@ def significant_square(parts: list[np.ndarray], most: float, n_pairs: int, freed
     """
     passing = sum(map(len, parts))
     while True:
-        critical = critical_square(FALSE_DISCOVERY_RATE * max(passing, 1) / n_pairs, freedom)
+        critical = critical_square(ALPHA * max(passing, 1) / n_pairs, freedom)
         if critical > most:
-            return critical_square(FALSE_DISCOVERY_RATE / n_pairs, freedom)
+            return critical_square(ALPHA / n_pairs, freedom)
         earlier, passing = passing, sum(int(np.count_nonzero(part >= critical)) for part in parts)
         if passing == earlier:
             return critical

@@ -38,11 +38,8 @@ class Planner:
         The other rules remove few edges, so for them a dry run adds the higher orders on the same graph.
         """
         expression, rules, settings = self._expression, self._rules, self._settings
-        n_genes, n_regulators, pairs = (
-            len(expression.genes),
-            len(expression.regulators),
-            count_pairs(expression),
-        )
+        n_genes, n_regulators = len(expression.genes), len(expression.regulators)
+        pairs = count_pairs(expression)
         serial = pairs * _SECONDS_PER_PAIR
         parallel = (n_genes + n_regulators) * expression.n_samples * _SECONDS_PER_VALUE
         edges, tests, last = float(pairs), 0.0, 0

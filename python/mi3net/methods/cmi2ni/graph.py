@@ -9,14 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from ...data.expression import places_in
 from ...estimators.jit import jit
-
-
-def regulator_numbers(regulators: np.ndarray, n_genes: int) -> np.ndarray:
-    """Each gene's number among the regulators, or -1."""
-    numbers = np.full(n_genes, -1)
-    numbers[regulators] = np.arange(len(regulators))
-    return numbers
 
 
 @jit
@@ -112,7 +106,7 @@ class Graph:
     @classmethod
     def of(cls, n_genes: int, regulators: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> Self:
         bits = np.zeros((n_genes, -(-len(regulators) // 64)), dtype=np.uint64)
-        return cls(bits, regulators, regulator_numbers(regulators, n_genes)).toggled(sources, targets)
+        return cls(bits, regulators, places_in(regulators, n_genes)).toggled(sources, targets)
 
     def toggled(self, sources: np.ndarray, targets: np.ndarray) -> Self:
         """A copy without those of these edges that it has, and with the others."""

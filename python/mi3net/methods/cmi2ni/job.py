@@ -29,7 +29,7 @@ class Cmi2niJob(Job[Cmi2niSettings, DirectNetwork]):
             raise InputError(
                 f"A network needs two different genes, but only {examples(expression.genes)} can be used."
             )
-        if expression.n_samples - 1 - design.rank < LEAST_FREEDOM:
+        if design.freedom < LEAST_FREEDOM:
             raise InputError(
                 f"The covariates take {design.rank} degrees of freedom, which leaves too few of "
                 f"{expression.n_samples} samples. Name fewer covariates."

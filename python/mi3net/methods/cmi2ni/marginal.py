@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...data.expression import BLOCK_VALUES, Expression
+from ...data.expression import BLOCK_VALUES, Expression, places_in
 from ...estimators import gaussian
+from ...estimators.discoveries import ALPHA
 from ...estimators.transforms import Transform, reshape, standardize, transformed
 from ...execution.runner import Arrays, Stage, spans
 from . import chance
-from .graph import Graph, regulator_numbers
+from .graph import Graph
 from .rules import PAPER_THRESHOLD, Rules, Run
 from .screen import TILE
 
@@ -124,13 +125,13 @@ def _candidate_block(
     Returns the sources, targets and evidence of the pairs whose squared correlation reaches the first cut,
     and the evidence of all that reach either.
     """
-    identity, regulators = expression.identity, expression.regulators
-    numbers = regulator_numbers(regulators, len(identity))
+    regulators = expression.regulators
+    numbers = places_in(regulators, len(expression.genes))
     genes = np.flatnonzero((numbers < 0) | (numbers > start))
     squares = np.square(correlation[genes, start : start + TILE])
     tile = np.arange(start, start + squares.shape[1])
     later = (numbers[genes, None] < 0) | (numbers[genes, None] > tile)
-    passing = (squares >= min(cuts)) & later & (identity[genes, None] != identity[regulators[tile]])
+    passing = (squares >= min(cuts)) & later & expression.different_genes(genes, regulators[tile])
     rows, columns = np.divmod(np.flatnonzero(passing), len(tile))
     sources, targets, squares = tile[columns], genes[rows], squares[rows, columns]
     inflation = 1.0
@@ -148,7 +149,7 @@ def associate(expression: Expression, rules: Rules, run: Run) -> Associations:
     """Correlate all pairs, choose the threshold unless it is given, and keep the pairs that reach it."""
     correlation, spikiness, unevenness, flat = _correlate(expression, rules.transform, run)
     regulators, n_pairs = expression.regulators, count_pairs(expression)
-    freedom = expression.n_samples - 1 - expression.design.rank
+    freedom = expression.design.freedom
     if rules.threshold is not None or rules.transform == "standardize":
         spikiness[:] = 0  # with values as given, extreme samples are the signal, as in a knock-out design
     if rules.threshold is not None:
@@ -156,9 +157,7 @@ def associate(expression: Expression, rules: Rules, run: Run) -> Associations:
     threshold = PAPER_THRESHOLD if rules.threshold is None else rules.threshold
     # Zero rows have a correlation of exactly 0, and get no edge even at a threshold of 0.
     least = max(gaussian.squared_correlation(threshold), np.finfo(float).tiny)
-    nominal = (
-        chance.critical_square(chance.FALSE_DISCOVERY_RATE, freedom) if rules.threshold is None else least
-    )
+    nominal = chance.critical_square(ALPHA, freedom) if rules.threshold is None else least
     shared = (expression, correlation, spikiness, unevenness, (least, nominal))
     tiles = [tile for _, tile in run(_ORDER_0, shared, range(0, len(regulators), TILE))]
     critical, most = 0.0, 1.0

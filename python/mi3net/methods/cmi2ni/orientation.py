@@ -4,9 +4,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from ...data.expression import Expression
-from ...estimators.discoveries import false_discovery_rates
+from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ..effects import Perturbations
-from .chance import FALSE_DISCOVERY_RATE
 
 
 def orientations(
@@ -24,5 +23,5 @@ def orientations(
         distinct, rows = np.unique(genes[tested], return_inverse=True)
         scores = perturbations.effects(expression, distinct) / perturbations.errors
         p_values = 2 * ndtr(-np.abs(scores[rows, np.searchsorted(perturbed, causes[tested])]))
-        moved[tested] = false_discovery_rates(p_values) <= FALSE_DISCOVERY_RATE
+        moved[tested] = false_discovery_rates(p_values) <= ALPHA
     return moved[: len(first)] - moved[len(first) :]

@@ -56,7 +56,7 @@ def _all_pairs(
     strengths, regulators = start.correlation, expression.regulators
     removed_at = np.zeros(strengths.shape, dtype=np.int8)
     for span in spans(len(strengths), BLOCK_VALUES // 64 // len(regulators)):
-        same = expression.identity[span, None] == expression.identity[regulators]
+        same = ~expression.different_genes(span, regulators)
         strengths[span] = np.where(same, 0, mutual_information(strengths[span]) / per_unit)
         removed_at[span][same] = NOT_TESTED
     orders = np.full(len(pruning.kept), KEPT, dtype=np.int8)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
+from ...data.design import stratum_sums
 from .condition import Condition, Profiles
 
 # Correlations are kept this far from 1 and -1, where their variance would vanish.
@@ -49,12 +50,8 @@ def effects(condition: Condition, targets: Profiles, regulators: Profiles) -> Ef
     observed = y_squared @ x_squared.T - (1 + 2 * r**2) / n_samples
     # It is too small where two rare genes happen never to meet. So we also take the variance under shuffles
     # within strata, sum over strata of sum(x^2) sum(y^2) / n, which is 1 / n if all strata are alike.
-    order, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
-    y_sums, x_sums = (
-        np.add.reduceat(squares[:, order], sizes.cumsum() - sizes, axis=1)
-        for squares in (y_squared, x_squared)
-    )
-    sparse = np.maximum(np.maximum(observed, (y_sums / sizes) @ x_sums.T - 1 / n_samples), 0)
+    y_means, x_sums = stratum_sums(y_squared, strata) / np.bincount(strata), stratum_sums(x_squared, strata)
+    sparse = np.maximum(np.maximum(observed, y_means @ x_sums.T - 1 / n_samples), 0)
     if not condition.donors:
         return Effects(r, freedom, sparse)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.expression import BLOCK_VALUES, Expression, spaced
-from ...estimators.discoveries import false_discovery_rates
+from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...execution.budget import Estimate, product_rate, resident_bytes
 from ...execution.runner import Runner, Stage, spans
 from ...messages import InputError, examples
@@ -83,9 +83,9 @@ class CompareJob(Job[CompareSettings, Comparison]):
             f"effect_1 is in {self._names[0]!r}, the reference, and effect_2 in {self._names[1]!r}. Set "
             "levels to choose otherwise."
         )
-        if (best := edges["q_value"].min()) >= 0.05:
+        if (best := edges["q_value"].min()) >= ALPHA:
             expression.notes.tell(
-                f"No edge differs at q < 0.05 with {sizes[0]:,} and {sizes[1]:,} samples: the smallest of "
+                f"No edge differs at q < {ALPHA} with {sizes[0]:,} and {sizes[1]:,} samples: the smallest of "
                 f"{len(edges):,} q-values is {best:.2g}. Fewer regulators or targets need less evidence each."
             )
         return Comparison(edges=edges, conditions=self._names, sizes=sizes)
@@ -138,7 +138,7 @@ def _compare_block(
     p_values = np.maximum.reduce(
         [
             change_p_values(sides[0].effects, sides[1].effects, factors),
-            p_given_others(sides, _different_genes(expression, genes)),
+            p_given_others(sides, expression.different_genes(genes, expression.regulators)),
             p_given_curve(sides, curves),
         ]
     )
@@ -148,15 +148,11 @@ def _compare_block(
 _COMPARE = Stage("compare", 1, "Comparing edges", _compare_block)
 
 
-def _different_genes(expression: Expression, targets: np.ndarray) -> np.ndarray:
-    return expression.identity[targets, None] != expression.identity[expression.regulators]
-
-
 def _edge_table(
     expression: Expression, first: np.ndarray, second: np.ndarray, p_values: np.ndarray
 ) -> pd.DataFrame:
     """A row for each pair of different genes, by rising p-value. Ties stay in name order."""
-    order = np.flatnonzero(_different_genes(expression, expression.targets))
+    order = np.flatnonzero(expression.different_genes(expression.targets, expression.regulators))
     order = order[np.argsort(p_values.ravel()[order], kind="stable")]
     first, second, p_values = (matrix.ravel()[order] for matrix in (first, second, p_values))
     targets, sources = np.divmod(order, len(expression.regulators))

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from ...estimators.discoveries import false_discovery_rates
+from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.scan import Merit
 from ...execution.runner import Runner
-from .examination import ALPHA, Genes, interactions
+from .examination import Genes, interactions
 from .series.search import Best
 
 # A nominee is not tested if chance would give its product this often, among all targets of one partner.

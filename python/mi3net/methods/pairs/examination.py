@@ -8,15 +8,13 @@ import pandas as pd
 
 from ...data.design import Design
 from ...data.expression import Expression, dense_genes
-from ...estimators.discoveries import false_discovery_rates
+from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.information import Measured, measure
 from ...estimators.series.testing import MOST_CREDITED, Choices, Fits
 from ...estimators.transforms import Transform
 from ...execution.runner import Arrays, Runner, Stage, spans
 from .base import MODEL, Search
 
-# The error rate at which a model's logic and a cofactor's targets are decided.
-ALPHA = 0.05
 # A block has at most this many models, and at most this many models times samples.
 _BLOCK_MODELS, MOST_VALUES = 1500, 1 << 21
 # For one model and one sample, measured with benchmarks/pairs.py.

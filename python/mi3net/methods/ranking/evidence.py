@@ -37,7 +37,7 @@ class Plan:
         regulators = panel[expression.regulators] if whole else profiles(expression, expression.regulators)
         if not regulators.any():
             raise InputError("The covariates explain every regulator in full. Name fewer covariates.")
-        freedom = n_samples - 1 - expression.design.rank
+        freedom = expression.design.freedom
         factors = Factors.of(panel, freedom)
         plan = cls(
             terms=NonlinearTerms.of(regulators, len(expression.targets), freedom),
@@ -81,15 +81,10 @@ class Evidence(NamedTuple):
     blank: np.ndarray
 
 
-def different_genes(expression: Expression, targets: np.ndarray) -> np.ndarray:
-    """Targets by regulators: false for a gene with itself, or with another of its probes."""
-    return expression.identity[targets, None] != expression.identity[expression.regulators]
-
-
 def gather_evidence(expression: Expression, plan: Plan, block: slice) -> tuple[np.ndarray, ...]:
     """The fields of ``Evidence`` for a block of targets."""
     genes = expression.targets[block]
-    allowed = different_genes(expression, genes)
+    allowed = expression.different_genes(genes, expression.regulators)
     targets = plan.target_profiles(expression, block)
     damped = plan.factors.damped(targets)
     correlation = damped @ plan.damped_regulators.T * allowed

@@ -13,7 +13,7 @@ from ...messages import InputError, examples
 from ...results.network import Network
 from ..driver import Job
 from . import cost
-from .evidence import Evidence, Plan, different_genes, gather_evidence
+from .evidence import Evidence, Plan, gather_evidence
 from .known import Known, usable_edges
 from .learning import learn, set_signs
 from .options import FEWEST_SAMPLES, RankingSettings
@@ -50,7 +50,7 @@ class RankingJob(Job[RankingSettings, Network]):
     def run(self, runner: Runner) -> Network:
         expression = self.expression
         plan = Plan.of(expression, self._known, self._rounds, self.settings.rng)
-        allowed = different_genes(expression, expression.targets)
+        allowed = expression.different_genes(expression.targets, expression.regulators)
         columns, known_fit = self._columns(plan, allowed, runner)
         del plan
         sources, targets = expression.genes[expression.regulators], expression.genes[expression.targets]

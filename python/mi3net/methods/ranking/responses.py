@@ -34,7 +34,7 @@ def use_responses(
     errors, perturbed = perturbations.errors, perturbations.regulators
     genes = expression.regulators[perturbed]
     among_themselves = perturbations.effects(expression, genes)
-    effects = effects * (expression.identity[expression.targets, None] != expression.identity[genes])
+    effects = effects * expression.different_genes(expression.targets, genes)
     fourth = np.square(np.square(direct_effects(effects, among_themselves, errors) / errors))
     evidence = fourth / (fourth + CLEAR_RESPONSE**4) * reliability[:, None]
 

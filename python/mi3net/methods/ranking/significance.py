@@ -28,7 +28,7 @@ def edge_p_values(
     activity of its known targets. The best of those that it has counts, times their number (Bonferroni).
     """
     targets, tested = plan.target_profiles(expression, block), tested[block]
-    freedom = expression.n_samples - 1 - expression.design.rank
+    freedom = expression.design.freedom
     # The p-values of each way, and where they count.
     ways = [(p_values(plan.terms.linear, tested, targets, freedom), tested >= 0)]
     if use_activities and (activities := plan.activities) is not None:

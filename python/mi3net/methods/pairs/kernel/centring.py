@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....data.expression import places_in
 from ....estimators.base import Estimator
 from ....estimators.jit import jit
 from ....execution.runner import Arrays, Runner, Stage, spans
 from .null import NullBatch
 from .problem import Problem
-from .singles import best_of_singles, pair_layout, places_in, singles_of
+from .singles import best_of_singles, pair_layout, singles_of
 from .tiles import Tile, TripleLayout, grid_tiles
 
 
@@ -58,7 +59,7 @@ class _NullScan:
 
 def _centre_triples(runner: Runner, problem: Problem, batch: NullBatch, singles: np.ndarray) -> Centred:
     layout, n_nulls, identity = pair_layout(problem), len(batch.sources), problem.identity
-    row_of = places_in(problem, problem.rows)
+    row_of = places_in(problem.rows, len(identity))
     scan = _NullScan(
         layout, problem.weight(0, 1, 2), identity, row_of, identity[batch.sources], batch.group_starts
     )

@@ -51,10 +51,8 @@ def _measured_rate(genes: Estimator) -> float:
     """The binned and grid estimators do not run at the rate of a matrix product, so a little is timed."""
     rng = np.random.default_rng(0)
     side = max(8, genes.tile_side // 4)
-    pairs, others = (
-        rng.integers(len(genes.rows), size=(side, 2)),
-        genes.take(rng.integers(len(genes.rows), size=side)),
-    )
+    pairs = rng.integers(len(genes.rows), size=(side, 2))
+    others = genes.take(rng.integers(len(genes.rows), size=side))
     genes.crossed(pairs[:1], others)  # compiles
     start = time.thread_time()
     genes.crossed(pairs, others)

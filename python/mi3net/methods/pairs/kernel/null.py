@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....data.design import shuffle
+from ....data.design import shuffle, stratum_sums
 from ....data.expression import Expression
 from ....estimators.base import Estimator
 from ....estimators.transforms import transformed
@@ -125,13 +125,12 @@ def _describe(
     """Each gene's mean in equal slices of its distribution, and its level and spread in each stratum."""
     n_samples, sizes = len(strata), np.bincount(strata)
     slices = np.unique(np.arange(_QUANTILES) * n_samples // _QUANTILES)
-    by_stratum, starts = np.argsort(strata, kind="stable"), np.cumsum(sizes) - sizes
     quantiles, effects = [], []
     for block in expression.blocks(genes):
         values = transformed(block, settings.transform)
         quantiles.append(np.add.reduceat(np.sort(values), slices, axis=1) * np.sqrt(len(slices)) / n_samples)
         spread = np.abs(values) - np.abs(values).mean(axis=1, keepdims=True)
-        sums = (np.add.reduceat(moment[:, by_stratum], starts, axis=1) for moment in (values, spread))
+        sums = (stratum_sums(moment, strata) for moment in (values, spread))
         effects.append(np.hstack([total / np.sqrt(sizes * n_samples) for total in sums]))
     return np.vstack(quantiles), np.vstack(effects)
 

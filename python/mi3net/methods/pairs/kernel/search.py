@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ....data.expression import places_in
 from ....estimators.base import Estimator
 from ....execution.runner import Arrays, Runner, Stage, spans
 from .centring import centre
@@ -20,7 +21,7 @@ from .contenders import Candidates, Roles, Triples, best_of_tile
 from .finalists import Finalists
 from .null import NullPlan
 from .problem import Problem
-from .singles import best_of_singles, pair_layout, places_in, plain_shifts, singles_of
+from .singles import best_of_singles, pair_layout, plain_shifts, singles_of
 from .tiles import Tile, TripleLayout
 
 # The most entries in a table of singles or shifts. Larger jobs take their targets in several batches.
@@ -93,8 +94,10 @@ def _scan(
     for span in spans(len(all_targets), TABLE_ENTRIES // max(1, len(problem.rows))):
         targets, groups = all_targets[span], all_groups[span]
         singles = singles_of(runner, problem, genes, targets)
-        columns = places_in(problem, targets)
-        roles = Roles(problem.identity, places_in(problem, problem.rows), columns, groups[columns])
+        columns = places_in(targets, len(problem.identity))
+        roles = Roles(
+            problem.identity, places_in(problem.rows, len(problem.identity)), columns, groups[columns]
+        )
         if not weight:
             found = best_of_singles(problem, singles, shifts, groups, targets, pool.top, genes.margin)
             pool.add(found._replace(target=targets[found.target]))

@@ -19,13 +19,6 @@ def pair_layout(problem: Problem, thirds: np.ndarray | None = None) -> TripleLay
     )
 
 
-def places_in(problem: Problem, listed: np.ndarray) -> np.ndarray:
-    """For every gene, its place in ``listed``, or -1."""
-    places = np.full(len(problem.identity), -1)
-    places[listed] = np.arange(len(listed))
-    return places
-
-
 def _cross_pairs(
     genes: Estimator, rows: np.ndarray, others: Estimator, columns: np.ndarray, tile: Tile
 ) -> Arrays:

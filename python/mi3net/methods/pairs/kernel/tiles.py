@@ -57,10 +57,8 @@ def grid_tiles(n_rows: int, n_columns: int, side: int) -> list[Tile]:
             down += 1
         else:
             across += 1
-    rows, columns = (
-        spans(n_rows, math.ceil(n_rows / down)),
-        _column_spans(n_columns, math.ceil(n_columns / across)),
-    )
+    rows = spans(n_rows, math.ceil(n_rows / down))
+    columns = _column_spans(n_columns, math.ceil(n_columns / across))
     return [Tile(row.start, row.stop, column.start, column.stop) for row in rows for column in columns]
 
 
@@ -101,11 +99,8 @@ class TripleLayout:
             places, n_leading, n_trailing = np.arange(len(regulators)), len(regulators), len(targets)
         else:
             line = np.concatenate([only_targets, both, only_regulators])
-            places, n_leading, n_trailing = (
-                np.arange(len(only_targets), len(line)),
-                len(targets),
-                len(regulators),
-            )
+            places = np.arange(len(only_targets), len(line))
+            n_leading, n_trailing = len(targets), len(regulators)
         offset = len(line) - n_trailing
         starts = np.maximum(places + 1 - offset, 0)
         return cls(line[:n_leading], line[places], line[offset:], np.minimum(places, n_leading), starts)
