@@ -7,12 +7,12 @@ _thread = threading.local()
 
 
 def watch(stopped: threading.Event) -> None:
-    """Tie this thread to a job."""
+    """Tie this thread to a job, which sets the event when it is stopped."""
     _thread.stopped = stopped
 
 
 def check() -> None:
-    """Call between compiled steps of a long block."""
+    """Raise if this thread's job was stopped. Compiled code cannot be interrupted, so call this often."""
     stopped = getattr(_thread, "stopped", None)
     if stopped is not None and stopped.is_set():
         raise CancelledError

@@ -53,6 +53,7 @@ def _part(result: Result, part: str) -> pd.DataFrame:
 
 
 def _details(result: Result) -> pd.DataFrame:
+    """The result's plain fields and its options, as names and values."""
     values = {field.name: getattr(result, field.name) for field in fields(result)}
     del values["samples"]  # the option of that name and ``dropped`` say the same more briefly
     # An option that was left to the method, such as a threshold, is shown as the method chose it.

@@ -23,6 +23,7 @@ def cheaper_kernel(values: np.ndarray, transform: Transform, bandwidth: Bandwidt
 def encode(
     values: np.ndarray, estimator: str, transform: Transform, bandwidth: Bandwidth, bins: int
 ) -> Estimator:
+    """The genes in the form that an estimator ("exact", "grid" or "binned") computes entropies from."""
     if estimator == "binned":
         return Binned.of(reshape(values, transform), bins)
     standardised = transformed(values, transform)

@@ -1,8 +1,13 @@
 """Gaussian measures of information, in nats. They depend on the correlation matrix alone.
 
-For standardised X and Y and a set Z, let a = var(X | Z), b = var(Y | Z), c = cov(X, Y | Z) and
-q = c^2 / (ab - c^2). Then CMI = log(1 + q) / 2 and CMI2 = (log(1 + q / a) + log(1 + q / b)) / 4.
-Both are log(1 + e) / 4 for an *excess* e that needs no logarithm, so searches compare excesses.
+Take two standardised genes X and Y, and a set Z of genes to condition on. With a = var(X | Z), b = var(Y | Z)
+and c = cov(X, Y | Z), let q = c^2 / (ab - c^2). Then:
+
+    CMI  = log(1 + q) / 2                              conditional mutual information
+    CMI2 = (log(1 + q / a) + log(1 + q / b)) / 4       conditional mutual inclusive information
+
+Both can be written as log(1 + e) / 4, and we call e the *excess*. It rises with the information and needs no
+logarithm, so searches compare excesses.
 """
 
 import math
@@ -29,7 +34,10 @@ def correlations(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 @jit
 def excess_ratio(squared: float, determinant: float, a: float, b: float) -> float:
-    """(1 + q / a)(1 + q / b) - 1 for q = squared / determinant: one division, in the arguments' precision."""
+    """The excess (1 + q / a)(1 + q / b) - 1, from ``squared`` = c^2 and ``determinant`` = ab - c^2.
+
+    It is written with a single division and no constant, so that float32 arguments give a float32 result.
+    """
     return squared * (determinant * (a + b) + squared) / (determinant * determinant * a * b)
 
 
@@ -46,7 +54,7 @@ def excess_to_nats(excesses: np.ndarray | float) -> np.ndarray:
 
 
 def nats_to_excess(nats: float) -> float:
-    return math.expm1(min(4 * nats, 700))
+    return math.expm1(min(4 * nats, 700))  # a larger power would overflow float64
 
 
 def mutual_information(correlation: np.ndarray) -> np.ndarray:
@@ -61,7 +69,10 @@ def squared_correlation(nats: float) -> float:
 
 
 def entropy(values: np.ndarray) -> float:
-    """Joint differential entropy of the standardised rows. Collinear rows give a low but finite value."""
+    """The joint entropy of the standardised rows: the sum of log(2 pi e v) / 2 over their eigenvalues v.
+
+    Collinear rows give a low but finite value.
+    """
     rows = unit_rows(values)
     variances = np.maximum(np.linalg.eigvalsh(correlations(rows, rows)), SINGULAR)
     return float(np.log(2 * math.pi * math.e * variances).sum() / 2)
@@ -71,7 +82,7 @@ def conditional_information(x: np.ndarray, y: np.ndarray, z: np.ndarray, inclusi
     """CMI2 if ``inclusive``, else CMI, of two genes given the rows of ``z``, which may be none."""
     rows = unit_rows(np.vstack([x, y, z]))
     pair, given = rows[:2], rows[2:]
-    if len(given):
+    if len(given):  # what a regression on Z leaves of the two genes
         pair = pair - np.linalg.lstsq(given.T, pair.T, rcond=math.sqrt(SINGULAR))[0].T @ given
     (a, c), (_, b) = pair @ pair.T
     # A gene that Z determines has nothing left to share.

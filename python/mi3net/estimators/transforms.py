@@ -1,4 +1,9 @@
-"""What is done to each gene before information is estimated."""
+"""What is done to each gene before information is estimated.
+
+A sample's *normal score* is the quantile of the standard normal distribution at rank / (N + 1). Ranks and
+normal scores make an estimate the same on any scale, but they also hide how far a knock-out lies from all
+other samples. The transform "extremes" adds that back.
+"""
 
 import math
 from typing import Literal
@@ -59,7 +64,7 @@ def standardize(values: np.ndarray) -> np.ndarray:
 
 
 def extreme_part(standardised: np.ndarray) -> np.ndarray:
-    """How far each value is extreme, as after a knock-out. Added to normal scores, this keeps it so."""
+    """How far each value lies beyond ``EXTREME_FROM``, with its sign. It is 0 for all ordinary values."""
     limited = np.clip(standardised, -EXTREME_TO, EXTREME_TO)
     return limited - np.clip(limited, -EXTREME_FROM, EXTREME_FROM)
 
@@ -81,4 +86,5 @@ def reshape(values: np.ndarray, transform: Transform) -> np.ndarray:
 
 
 def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
+    """Each row under the transform, with mean 0 and standard deviation 1."""
     return standardize(reshape(values, transform))

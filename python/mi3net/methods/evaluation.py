@@ -1,4 +1,11 @@
-"""How well a network agrees with a reference."""
+"""How well a network agrees with a reference.
+
+The genes of both are numbered together, and a pair's *key* is source * the number of genes + target. In an
+undirected comparison the lower number is the source. Sets of pairs are sorted arrays of keys, so that
+networks of millions of edges compare quickly.
+
+The counts come from the network's edges. The curves come from the *strengths* of all pairs, edges or not.
+"""
 
 import math
 from functools import cached_property
@@ -21,7 +28,7 @@ def _ratio(part: float, whole: float) -> float:
 
 
 class Agreement:
-    """A network and a reference on one set of pairs. A pair is a whole number, its key."""
+    """A network and a reference on one set of pairs. The options are those of ``evaluate``."""
 
     def __init__(
         self,
@@ -46,6 +53,7 @@ class Agreement:
                 f"the reference has {examples(theirs) or 'no edges'}."
             )
         self._genes = ours.union(theirs)
+        # The pairs that are scored: from each of these sources to each of these targets.
         if (scope or ("searched" if isinstance(network, Network) else "all")) == "all":
             sources = targets = self._genes
         elif not self._net_directed and not isinstance(network, Network):
@@ -59,6 +67,7 @@ class Agreement:
                     "only its strongest rows, such as edges.head(1000)."
                 )
             known = _significant_edges(reference, "reference")
+        # A reference that marks its rows 1 and 0, as DREAM's do, is scored only on the pairs that it lists.
         self._listed = None
         if not isinstance(reference, Network):
             marks, listed, known = known.get("weight"), known, _without_zeros(known)
@@ -173,10 +182,12 @@ class Agreement:
         return np.where(source == target, -1, source * len(self._genes) + target)
 
     def _distinct(self, edges: pd.DataFrame, directed: bool) -> np.ndarray:
+        """The edges' keys in ascending order, each once, and without self-loops."""
         keys = np.sort(self._keys(edges, directed))
         return keys[np.diff(keys, prepend=-1) > 0]
 
     def _searched(self, keys: np.ndarray) -> np.ndarray:
+        """The keys of pairs that lie in the scope."""
         source, target = np.divmod(keys, len(self._genes))
         inside = self._is_source[source] & self._is_target[target]
         if not (self.directed and self._net_directed):
@@ -184,6 +195,7 @@ class Agreement:
         return keys[inside]
 
     def _n_pairs(self) -> int:
+        """The number of pairs that are scored. A gene with itself is none."""
         if self._listed is not None:
             return len(self._listed)
         both = int((self._is_source & self._is_target).sum())
@@ -201,6 +213,7 @@ class Agreement:
         return pd.Series(np.resize(weights, len(keys))).groupby(keys).max().drop(-1, errors="ignore")
 
     def _strengths(self, keys: np.ndarray) -> np.ndarray:
+        """The network's strength for each key. Without direction, the stronger of both ways counts."""
         if not isinstance(self._network, Network):
             return self._weights.reindex(keys, fill_value=_UNRANKED).to_numpy()
         matrix = self._network.strengths.to_numpy()
@@ -228,6 +241,7 @@ class Agreement:
             return matrix[kept]
         kept[np.ix_(rows, columns)] = False
         square = matrix[np.ix_(rows, columns)]
+        # Where both genes are sources and targets, a pair has two entries, and the stronger counts.
         lower = np.tri(len(both), k=-1, dtype=bool)
         folded = [matrix[kept], np.maximum(square[lower], square.T[lower])]
         return np.concatenate(folded * (2 if self.directed else 1))
@@ -244,9 +258,8 @@ def _is_ranking(network: EdgeList) -> bool:
         sources, targets = _names(edges["source"]), _names(edges["target"])
         is_graded &= min(len(sources), len(targets)) > 1  # one regulator's targets are a list, not a ranking
     # Probes of one gene are not paired, so a ranking may lack a few pairs besides the self-loops.
-    return is_graded and len(edges) >= 0.99 * (
-        len(sources) * len(targets) - len(sources.intersection(targets))
-    )
+    n_pairs = len(sources) * len(targets) - len(sources.intersection(targets))
+    return is_graded and len(edges) >= 0.99 * n_pairs
 
 
 def _significant_edges(ranking: EdgeList, side: str) -> pd.DataFrame:
@@ -265,4 +278,5 @@ def _names(column: pd.Series) -> pd.Index:
 
 
 def _among(keys: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """Like ``np.isin``, but quick because the second array is sorted already."""
     return np.searchsorted(ascending, keys, "right") > np.searchsorted(ascending, keys, "left")

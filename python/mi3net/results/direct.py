@@ -10,6 +10,7 @@ from ..common_options import Names
 from ..messages import InputError, examples
 from .network import Network
 
+# In ``removed_at``: a pair that is an edge, and a gene with itself or with another of its probes.
 KEPT, NOT_TESTED = -1, -2
 
 

@@ -180,6 +180,7 @@ def _without_cycles(edges: pd.DataFrame) -> pd.DataFrame:
     accepted: dict[str, list[str]] = {}
     sources: set[str] = set()
     for target, parents in parents_of.items():
+        # Walk up from the regulators. A target that regulates nothing yet cannot be met, so it needs no walk.
         ancestors, frontier = set(parents), list(parents) if target in sources else []
         while frontier and target not in ancestors:
             found = [gene for gene in accepted.get(frontier.pop(), ()) if gene not in ancestors]

@@ -72,6 +72,7 @@ def _all_pairs(
 
 
 def _explanations(start: Associations, pruning: Pruning) -> np.ndarray:
+    """A row for each removed pair: its source, its target and its deciding set, padded with -1."""
     width = max((given.shape[1] for edges, given in pruning.removals if len(edges)), default=1)
     rows = np.full((np.count_nonzero(~pruning.kept), 2 + width), -1, dtype=np.int32)
     done = 0
@@ -120,6 +121,7 @@ def _why_dense(network: DirectNetwork, rules: Rules, n_edges: int, n_pairs: int)
 
 
 def _remarks(network: DirectNetwork, rules: Rules, pruning: Pruning) -> list[str]:
+    """The warnings for a run that stopped early, or whose network is empty or very dense."""
     remarks, following = [], network.order + 1
     if network.stopped == "max_tests":
         remarks.append(

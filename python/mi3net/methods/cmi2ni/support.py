@@ -36,6 +36,7 @@ def _recurring(
     edges: np.ndarray,
     block: tuple[int, int],
 ) -> Arrays:
+    """Run the whole method on one half-sample, and say which of the edges it keeps too."""
     half = halves[block[0]]
     subsample = expression.subsample(half)
     # A regulator that is constant here keeps its number; its correlations are 0.
@@ -58,6 +59,8 @@ def support(
     run: Run,
 ) -> np.ndarray:
     """The share of half-samples that have each edge. ``edges`` is a row of sources and a row of targets."""
+    # A checkpoint's fingerprint leaves out the source's order of genes, on which the sequential schedule
+    # depends. So a checksum of it goes into the blocks' names.
     signature = zlib.crc32(edges.tobytes() + expression.source_order.tobytes() * rules.sequential)
     blocks = [(number, signature) for number in range(len(halves))]
     recurrences = np.zeros(edges.shape[1])

@@ -102,6 +102,7 @@ class PairJob(Job[PairSettings, PairModels]):
         return PairModels(table=_in_unit(table, settings.unit), counts=_in_unit(counts, settings.unit))
 
     def _keep_informed_targets(self, runner: Runner, min_mi: float) -> None:
+        """Search only the targets that share at least this much information with ``given``."""
         expression, settings, targets = self.expression, self.settings, self._search.targets
         information = self._search.given_information(runner) / NATS_PER[settings.unit]
         kept = information >= min_mi
@@ -128,6 +129,8 @@ class PairJob(Job[PairSettings, PairModels]):
     def _with_support(
         self, table: pd.DataFrame, counts: pd.DataFrame, repeats: list[pd.DataFrame]
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Add ``support``: the share of half-samples that keep a model, or rank a cofactor as high again."""
+
         def standing(chosen: np.ndarray) -> np.ndarray:
             return pd.Series(chosen).rank(method="min", ascending=False).to_numpy()
 
@@ -135,9 +138,8 @@ class PairJob(Job[PairSettings, PairModels]):
         kept_again = [models.isin(pd.MultiIndex.from_frame(repeat)) for repeat in repeats]
         place = np.maximum(standing(counts["count"].to_numpy()), _LEADING_COFACTORS)
         as_high = [(chosen > 0) & (standing(chosen) <= place) for chosen in map(self._counts, repeats)]
-        return table.assign(support=np.mean(kept_again, axis=0)), counts.assign(
-            support=np.mean(as_high, axis=0)
-        )
+        table = table.assign(support=np.mean(kept_again, axis=0))
+        return table, counts.assign(support=np.mean(as_high, axis=0))
 
     def _note_gaps(self, table: pd.DataFrame) -> None:
         expression = self.expression

@@ -30,6 +30,7 @@ def estimate(expression: Expression, known: Known | None, rounds: int, n_blocks:
     small, large = sorted((panel, n_samples))
     components, cores = min(small, COMPONENTS), min(cores, n_blocks)
 
+    # Time, in flops, with a term for each step of the method.
     factors = small**2 * (large + 12 * small) + n_samples * (n_regulators**2 + 4000 * (panel + n_regulators))
     covariances = subsamples * (n_samples / PARTS + 30) * (2 * n_pairs + n_blocks * n_regulators**2)
     searches = rounds * n_targets * (n_regulators + 40) * 400
@@ -45,6 +46,7 @@ def estimate(expression: Expression, known: Known | None, rounds: int, n_blocks:
         learning_bytes = 56 * n_known + 16 * min(examples, MOST_EXAMPLES) ** 2 * cores
     flops = factors + table + learning + (covariances + searches + rows + sharing) / cores
 
+    # Memory, in bytes: what all blocks share, what they work in, and the matrices of all pairs.
     block = -(-n_targets // n_blocks)
     shared = 4 * (n_regulators * (8 * n_samples + n_regulators + 3 * rounds) + 3 * panel * n_samples)
     shared += 8 * subsamples * n_samples // PARTS + 8 * n_targets * components

@@ -11,7 +11,8 @@ def ranked_edges(
     columns: dict[str, np.ndarray], allowed: np.ndarray, sources: pd.Index, targets: pd.Index
 ) -> pd.DataFrame:
     """The allowed pairs with their values in ``columns``, heaviest first. Ties stay in name order."""
-    # Such floats have the order of their bits, and sorting plain keys is several times as fast as argsort.
+    # A pair's key holds its weight's bits, inverted, and below them its position. Floats that are not
+    # negative have the order of their bits, and sorting plain keys is several times as fast as argsort.
     keys = (np.uint32(0x7FFFFFFF) - columns["weight"].T[allowed.T].view(np.uint32)).astype(np.uint64)
     keys <<= np.uint64(_POSITION_BITS)
     keys |= np.flatnonzero(allowed.T).view(np.uint64)
@@ -23,6 +24,7 @@ def ranked_edges(
         "source": pd.Categorical.from_codes(source, sources),
         "target": pd.Categorical.from_codes(target, targets),
     }
+    # In place, to save memory, ``target`` becomes each pair's position in the flat matrices.
     target *= len(sources)
     target += source
     del source

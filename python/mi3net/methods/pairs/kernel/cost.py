@@ -27,6 +27,7 @@ def search_cost(search: Search, genes: Estimator, null_sizes: list[int]) -> Cost
     # A product with few columns spends its time on preparing its rows.
     thinness = 1 + genes.row_overhead / max(1, n_targets, n_regulators * free)
     screen = genes.screen()  # for real targets only
+    # The terms are: triples, singles, pairs of regulators, the finalists in float64, and single genes.
     flops = (
         needs_triples * (n_triples * thinness * screen.flops(3) + n_pairs * n_nulls * genes.flops(3))
         + n_regulators * thinness * (n_targets * screen.flops(2) + n_nulls * genes.flops(2))
@@ -39,6 +40,7 @@ def search_cost(search: Search, genes: Estimator, null_sizes: list[int]) -> Cost
         seconds = flops / _measured_rate(genes)
     values = expression.n_samples * (len(expression.genes) + n_nulls)
 
+    # Memory: the encoded genes twice over, float32 tables of shifts and singles, and a tile for each core.
     pair_table = n_pairs * needs_triples
     tables = max(pair_table, min(pair_table * len(null_sizes), TABLE_ENTRIES))
     tables += min(n_regulators * n_targets, TABLE_ENTRIES) + n_regulators * n_nulls

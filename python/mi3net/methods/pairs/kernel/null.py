@@ -1,5 +1,9 @@
 """Shuffled targets: which targets share a null, and how many shuffles each group gets.
 
+A *shuffled target* is a target whose samples are permuted within the design's strata, so that no regulator
+can act on it. What it scores by chance depends on its distribution, above all on its ties. Shuffling every
+target many times would cost many searches, so like targets form a *group* and share their shuffles.
+
 A group's null is made of shuffles of its own members. So the share of false positives is right however
 the groups fall, and close groups make it right for each target too.
 """
@@ -16,13 +20,16 @@ from ....estimators.transforms import transformed
 from ..options import PairSettings
 from .problem import Problem
 
+# Shuffles in a group: the fewest that give it a mean and a spread, and as many as it gets if they are cheap.
 _FEWEST_PER_GROUP, _ENOUGH_PER_GROUP = 6, 24
 # Without strata, targets differ in little but their sparsity, and this many groups cover it.
 _MOST_PLAIN_GROUPS = 32
 # How far a target may lie from its group's centre: in entropy (nats), in quantiles (standard deviations),
 # and in its correlation with regulators through the strata (standard errors).
 _ENTROPY_TOLERANCE, _QUANTILE_TOLERANCE, _STRATA_TOLERANCE = 0.05, 0.2, 0.7
+# The slices by which a gene's distribution is described.
 _QUANTILES = 16
+# Shuffled targets are made and searched in batches, of at most this many targets and this many values.
 _BATCH_NULLS, _BATCH_VALUES = 4096, 1 << 26
 
 
@@ -30,11 +37,11 @@ _BATCH_NULLS, _BATCH_VALUES = 4096, 1 << 26
 class NullBatch:
     """Some whole groups. Shuffled targets are ordered by group, and groups are numbered from 0."""
 
-    targets: np.ndarray
-    groups: np.ndarray
-    genes: Estimator
-    sources: np.ndarray
-    group_starts: np.ndarray
+    targets: np.ndarray  # the real ones
+    groups: np.ndarray  # of each real target
+    genes: Estimator  # the shuffled targets
+    sources: np.ndarray  # the gene that each shuffled target was made from
+    group_starts: np.ndarray  # each group's first shuffled target, and lastly their number
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,7 @@ class NullPlan:
     seed: int
 
     def batches(self, problem: Problem, most_groups: int) -> Iterator[NullBatch]:
+        """Runs of whole groups, each small enough to hold in memory."""
         most_nulls = min(_BATCH_NULLS, _BATCH_VALUES // len(self.strata))
         first = 0
         while first < len(self.sizes):
@@ -54,6 +62,7 @@ class NullPlan:
             first = end
 
     def _batch(self, problem: Problem, first: int, end: int) -> NullBatch:
+        """Each group has a generator of its own, so its shuffles are the same in any batch."""
         sources, generators = [], []
         for group in range(first, end):
             rng = np.random.default_rng([self.seed, group])
@@ -73,6 +82,7 @@ class NullPlan:
 
 
 def default_permutations(n_targets: int, n_groups: int) -> int:
+    """A third as many shuffled targets as real ones, from 300 to 3,000, or more if the groups need them."""
     per_group = np.clip(
         _MOST_PLAIN_GROUPS * _ENOUGH_PER_GROUP // n_groups, _FEWEST_PER_GROUP, _ENOUGH_PER_GROUP
     )
@@ -82,6 +92,7 @@ def default_permutations(n_targets: int, n_groups: int) -> int:
 def plan_null(
     expression: Expression, problem: Problem, settings: PairSettings, rng: np.random.Generator
 ) -> NullPlan | None:
+    """The groups of the targets and their numbers of shuffles, or None if nothing is tested."""
     strata = expression.design.strata
     if settings.permutations == 0:
         return None
@@ -94,6 +105,7 @@ def plan_null(
     groups = _cover(_profiles(expression, problem, settings, strata), most_groups)
     members = np.bincount(groups)
     total = settings.permutations or default_permutations(n_targets, len(members))
+    # Every group gets the same floor, and the remaining shuffles go to the groups by their size.
     floor = min(_ENOUGH_PER_GROUP, total // len(members))
     extra = np.diff(np.cumsum(members) * (total - floor * len(members)) // n_targets, prepend=0)
     return NullPlan(groups, floor + extra, strata, seed)
@@ -102,7 +114,7 @@ def plan_null(
 def _profiles(
     expression: Expression, problem: Problem, settings: PairSettings, strata: np.ndarray
 ) -> np.ndarray:
-    """Points for the targets, within 1 of each other where they can share a null."""
+    """A point for each target, scaled so that targets within a distance of 1 can share a null."""
     quantiles, effects = _describe(expression, problem.targets, settings, strata)
     parts = [
         problem.own_entropies[problem.targets, None] / _ENTROPY_TOLERANCE,
@@ -136,7 +148,11 @@ def _describe(
 
 
 def _cover(points: np.ndarray, most: int) -> np.ndarray:
-    """Give the farthest point a group of its own until all lie within 1 of a centre; outliers go first."""
+    """Each point's group, of at most ``most``.
+
+    The first centre is the point nearest the mean. The point farthest from any centre then starts a new
+    group, until all lie within 1 of theirs. Distances are rounded, so that ties fall alike on any processor.
+    """
     groups = np.zeros(len(points), dtype=np.int64)
     norms = np.square(points).sum(axis=1)
 

@@ -14,16 +14,17 @@ from ....execution.runner import Arrays, Runner, Stage, signed_spans
 from ..base import roles
 from ..options import PairSettings
 
+# The work in one block of exact entropies, which takes a fraction of a second.
 _FLOPS_PER_BLOCK = 6e9
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Genes are numbered as in the expression, so in name order."""
+    """All that a search needs of the data. Genes are numbered as in the expression, so in name order."""
 
     score: str
     genes: Estimator
-    own_entropies: np.ndarray
+    own_entropies: np.ndarray  # of each gene alone
     identity: np.ndarray
     regulators: np.ndarray  # without given
     targets: np.ndarray
@@ -31,10 +32,11 @@ class Problem:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """The genes that a table of singles has rows for."""
+        """The regulators and then ``given``, which are the rows of the singles (see ``contenders.py``)."""
         return self.regulators if self.given is None else np.append(self.regulators, self.given)
 
     def weight(self, *genes: int) -> float:
+        """The score's coefficient of the entropy of these genes: 0 is the target, 1 and 2 the regulators."""
         return formulas.weight(self.score, genes)
 
     def entropy_of(self, runner: Runner, models: np.ndarray) -> formulas.Entropy:
@@ -51,6 +53,7 @@ class Problem:
 
 
 def encoded(expression: Expression, genes: np.ndarray, settings: PairSettings) -> Estimator:
+    """Some genes in the estimator's form. They are made dense a block at a time."""
     options = (settings.estimator, settings.transform, settings.bandwidth, settings.bins)
     first, *others = (encode(block, *options) for block in expression.blocks(genes))
     return first.joined(*others) if others else first

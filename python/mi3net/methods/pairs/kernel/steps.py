@@ -29,6 +29,7 @@ class KernelSearch(Search):
     _posed: tuple[Problem, NullPlan | None] | None = None
 
     def _pose(self, runner: Runner) -> tuple[Problem, NullPlan | None]:
+        """The encoded genes and the plan of the shuffles. Both ``cost`` and ``models`` need them."""
         if self._posed is None:
             problem = pose(runner, self.expression, self.settings)
             self._posed = problem, plan_null(self.expression, problem, self.settings, self.rng)

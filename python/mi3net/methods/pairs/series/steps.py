@@ -53,11 +53,8 @@ class SeriesSearch(Search):
         return measured(runner, self.genes, np.column_stack([self.targets, given, given])).first
 
     def cost(self, runner: Runner) -> Cost:
-        n_targets, n_samples, all_pairs = (
-            len(self.targets),
-            self.expression.n_samples,
-            self.pairs.firsts is None,
-        )
+        n_targets, n_samples = len(self.targets), self.expression.n_samples
+        all_pairs = self.pairs.firsts is None
         n_pairs = self.n_pairs if all_pairs else len(self.regulators)
         down, across = self.pairs.shape(n_targets)
         # Where a regulator is in one pair only, its own terms take longer than the products.
