@@ -1,10 +1,12 @@
 """Gene lists, sample tables and edge lists."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from mi3net import InputError, read_genes
+from mi3net import InputError, Mi3netWarning, read, read_genes
 from mi3net.api.results import as_network
 from mi3net.io.reading import edges as edge_files
 from mi3net.io.reading.tables import read_table
@@ -136,3 +138,25 @@ def test_public_references(shared):
     assert list(read_edges(folder / "beeline" / "GSD" / "refNetwork.csv").iloc[0]) == ["SOX9", "AMH", 1]
     tfs = folder / "annotation" / "human_tfs.txt"
     assert read_genes(tfs) == tfs.read_text().split()
+
+
+def test_a_first_edge_that_may_be_a_header_is_pointed_out(file):
+    body = "lexA\trecA\nlexA\tsulA\ncrp\tlacZ\n"
+    with pytest.warns(Mi3netWarning, match="'Regulador', 'Objetivo'.* is read as an edge"):
+        assert len(read_edges(file("Regulador\tObjetivo\n" + body))) == 4
+    with warnings.catch_warnings(action="error"):
+        assert len(read_edges(file("crp\tmalT\n" + body))) == 4
+
+
+@pytest.mark.parametrize("names", ["7157,4609", "7157,4609,7157", "7157.1,4609.2,672.1"])
+def test_a_first_sample_that_may_be_a_header_is_pointed_out(file, names):
+    row = ",0.5" * len(names.split(","))
+    with pytest.warns(Mi3netWarning, match="seems to have no header"):
+        read(file(f"Muestra,{names}\na{row}\nb{row}\nc{row}\n"), genes="columns")
+
+
+def test_numeric_ids_that_repeat_are_no_sample(file):
+    ids = ["7157", "4609", "1956", "672", "55", "7157", "99"]
+    path = file("Gen,a,b,c\n" + "".join(f"{name},{at}.5,2.5,{at}.25\n" for at, name in enumerate(ids)))
+    data = read(path, genes="rows", collapse="mean")
+    assert list(data.obs_names) == ["a", "b", "c"] and set(data.var_names) == set(ids)

@@ -10,7 +10,7 @@ from ...data.edge_table import MODEL_GENES, SIGN_WORDS, our_spelling, role_of
 from ...data.headings import is_heading
 from ...data.sources import numbered
 from ...files import PathName
-from ...messages import InputError, require, tell
+from ...messages import InputError, examples, require, tell, warn
 from .cells import as_names, read_columns
 from .layout import find_layout
 from .paths import ending, existing, read_bytes, read_lines
@@ -61,6 +61,11 @@ def read_edges(path: PathName, columns: Sequence[str] = ()) -> pd.DataFrame:
             f"{rows.name} has rows of many lengths, so it is not a table of edges. If each row is a "
             "regulator, a description and its targets, give the file the ending .gmt."
         )
+    elif _may_be_header(sample[0], sample[1:]):
+        warn(
+            f"{rows.name} seems to have no header, so its first row ({examples(first[:2])}) is read as an "
+            "edge. If it names the columns, head them 'source' and 'target'."
+        )
     n_leading = 0 if is_ours or {"source", "target"} <= roles else 2 + (not first[0])
 
     def holds_names(position: int, heading: str) -> bool:
@@ -101,6 +106,13 @@ def _is_unknown_header(row: Row, body: list[Row]) -> bool:
         for top, below in zip(row.cells[2:], body[-1].cells[2:], strict=False)
         if is_number(below) or below.lower() in SIGN_WORDS
     )
+
+
+def _may_be_header(row: Row, body: list[Row]) -> bool:
+    """Two words, like no names below them: not found again, though the sources there repeat."""
+    names = {cell for below in body for cell in below.cells[:2]}
+    sources_repeat = len({below.cells[0] for below in body}) < len(body)
+    return sources_repeat and names.isdisjoint(row.cells[:2]) and all(map(is_text, row.cells[:2]))
 
 
 def _skip_further_headers(rows: Rows, sample: list[Row]) -> None:

@@ -74,15 +74,15 @@ def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
     n_words = sum(is_text(cell) and is_number(below) for cell, below in zip(first, body[0], strict=False))
     if n_words > 1 or (n_words and are_ids):
         return True
-    if len(numbers) < 3 or not are_distinct:
-        return False
-    # Whole numbers above fractions are names. So are 1, 2, 3, 4, 5, and ten or more numbers that only rise.
-    steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
-    if are_ids and not any(all(map(is_digits, filter(is_number, cells))) for cells in body):
-        return True
-    if (len(steps) >= 4 and (steps == 1).all()) or (len(steps) >= 9 and (steps > 0).all()):
-        return True
-    if are_ids or (is_text(first[0]) and ((steps > 0).all() or rows.start > 0)):
+    if len(numbers) >= 3 and are_distinct:
+        # Whole numbers above fractions are names. So are 1, 2, 3, 4, 5, and ten or more that only rise.
+        steps = np.diff([float(cell.replace(",", ".")) for cell in numbers])
+        if are_ids and not any(all(map(is_digits, filter(is_number, cells))) for cells in body):
+            return True
+        if (len(steps) >= 4 and (steps == 1).all()) or (len(steps) >= 9 and (steps > 0).all()):
+            return True
+    # A word before numbers may be a row's name, or else the corner of a header in any language.
+    if is_text(first[0]) or (are_ids and len(numbers) >= 3):
         warn(
             f"{rows.name} seems to have no header, so its first row ({examples(first, 3)}) is read as "
             "values. If it names the columns, make its first cell 'id'."
@@ -115,7 +115,8 @@ def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
     n_text = sum(map(is_text, cells))
     if n_text * 2 >= len(cells) or (n_text and all(is_text(cell) or is_digits(cell) for cell in cells)):
         return True
-    return None if all(map(is_digits, cells)) and len(set(cells)) == len(cells) else False
+    # Numeric IDs may repeat, where a gene has several probes.
+    return None if all(map(is_digits, cells)) and len(set(cells)) > 0.8 * len(cells) else False
 
 
 def _holds_numbers(heading: str, cells: Sequence[str]) -> bool:
