@@ -13,7 +13,7 @@ from mi3net import InputError, Mi3netWarning, scores, search_pairs
 from mi3net.estimators.binned import Binned
 from mi3net.estimators.choice import encode
 from mi3net.estimators.kernel import Kernel
-from mi3net.methods.pairs.kernel import search
+from mi3net.methods.pairs.kernel import exhaustive
 from reference import simulations
 from reference.pair_search import brute_force, scorer
 
@@ -56,7 +56,7 @@ def test_the_search_equals_brute_force(data, score, design, monkeypatch):
     assert_same_models(search_pairs(data, permutations=0, **options).table, expected)
     for side, threads in ((3, 1), (7, 3)):
         small_tiles(monkeypatch, side)
-        monkeypatch.setattr(search, "TABLE_ENTRIES", 20 * side)
+        monkeypatch.setattr(exhaustive, "TABLE_ENTRIES", 20 * side)
         reordered = data.sample(frac=1, axis=1, random_state=side)
         assert_same_models(search_pairs(reordered, permutations=0, n_jobs=threads, **options).table, expected)
 
@@ -107,7 +107,7 @@ def test_the_kernel_does_not_depend_on_gene_order_threads_or_tiles(data, score, 
     assert_frame_equal(first.table, second.table, check_exact=True)
     assert_frame_equal(first.cofactors(), second.cofactors(), check_exact=True)
     small_tiles(monkeypatch, 40)
-    monkeypatch.setattr(search, "TABLE_ENTRIES", 200)
+    monkeypatch.setattr(exhaustive, "TABLE_ENTRIES", 200)
     assert_frame_equal(first.table, search_pairs(data, **options).table, atol=1e-4)
 
 

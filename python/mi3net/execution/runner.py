@@ -1,7 +1,6 @@
 """Runs a job's blocks and hands back their results in order."""
 
 import threading
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -16,10 +15,8 @@ from ..settings import JobSettings
 from .checkpoint import Checkpoint
 from .cluster import Cluster
 from .progress import progress_meter
-from .stage import Arrays, Stage, spans
+from .stage import Arrays, Stage
 from .threads import Threads
-
-__all__ = ["Arrays", "Runner", "Stage", "signed_spans", "spans"]
 
 Block = TypeVar("Block")
 
@@ -108,8 +105,3 @@ def _wait(future: Any, tick: Callable[[], object]) -> Arrays:
         interrupt.check()
         tick()
     return future.result()
-
-
-def signed_spans(rows: np.ndarray, most: int) -> list[tuple[slice, int]]:
-    """``spans`` with a checksum of their rows. Format 1 filed one stage's blocks under these."""
-    return [(span, zlib.crc32(rows[span].tobytes())) for span in spans(len(rows), most)]

@@ -9,7 +9,7 @@ from ...data.expression import BLOCK_VALUES, Expression, places_in
 from ...estimators import gaussian
 from ...estimators.discoveries import ALPHA
 from ...estimators.transforms import Transform, reshape, standardize, transformed
-from ...execution.runner import Arrays, Stage, spans
+from ...execution.stage import Arrays, Stage, spans
 from . import chance
 from .graph import Graph
 from .rules import PAPER_THRESHOLD, Rules, Run

@@ -14,7 +14,7 @@ from itertools import count, pairwise
 import numpy as np
 
 from ...estimators import gaussian
-from ...execution.runner import Arrays, Stage
+from ...execution.stage import Arrays, Stage
 from . import conditioning, cost, screen
 from .graph import Graph
 from .marginal import Associations

@@ -6,7 +6,7 @@ import pandas as pd
 from ...data.expression import BLOCK_VALUES, Expression
 from ...estimators.gaussian import mutual_information
 from ...estimators.transforms import NATS_PER
-from ...execution.runner import spans
+from ...execution.stage import spans
 from ...results.direct import KEPT, NOT_TESTED, DirectNetwork
 from ..effects import Perturbations
 from .marginal import Associations

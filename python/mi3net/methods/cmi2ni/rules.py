@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ... import interrupt
 from ...estimators.transforms import NATS_PER, Transform
-from ...execution.runner import Arrays, Stage
+from ...execution.stage import Arrays, Stage
 from .options import Cmi2niSettings
 
 # In nats. It is also the least that the default threshold can be.

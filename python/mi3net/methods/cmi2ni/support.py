@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.design import Design
 from ...data.expression import Expression
-from ...execution.runner import Arrays, Stage
+from ...execution.stage import Arrays, Stage
 from ...messages import InputError
 from .marginal import associate
 from .options import LEAST_FREEDOM, Cmi2niSettings

@@ -9,7 +9,8 @@ import pandas as pd
 from ...data.expression import BLOCK_VALUES, Expression, spaced
 from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...execution.budget import Estimate, product_rate, resident_bytes
-from ...execution.runner import Runner, Stage, spans
+from ...execution.runner import Runner
+from ...execution.stage import Stage, spans
 from ...messages import InputError, examples
 from ...results.comparison import Comparison
 from ..driver import Job

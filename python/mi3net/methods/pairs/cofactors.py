@@ -14,8 +14,8 @@ from scipy.special import chdtri
 from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.scan import Merit
 from ...execution.runner import Runner
-from .examination import Genes, interactions
-from .series.search import Best
+from .examination import SeriesData, interactions
+from .series.exhaustive import Best
 
 # A nominee is not tested if chance would give its product this often, among all targets of one partner.
 _HOPELESS = 0.5
@@ -28,7 +28,7 @@ def tally(regulators: np.ndarray, chosen: np.ndarray, weights: np.ndarray | None
 
 def tested_cofactors(
     runner: Runner,
-    genes: Genes,
+    genes: SeriesData,
     names: pd.Index,
     regulators: np.ndarray,
     n_targets: int,

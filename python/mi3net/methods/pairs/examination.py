@@ -12,7 +12,8 @@ from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.information import Measured, measure
 from ...estimators.series.testing import MOST_CREDITED, Choices, Fits
 from ...estimators.transforms import Transform
-from ...execution.runner import Arrays, Runner, Stage, spans
+from ...execution.runner import Runner
+from ...execution.stage import Arrays, Stage, spans
 from .base import MODEL, Search
 
 # A block has at most this many models, and at most this many models times samples.
@@ -24,7 +25,7 @@ BYTES_TO_TEST = 8 * (2 * 2 * 7 + 3)
 
 
 @dataclass(frozen=True)
-class Genes:
+class SeriesData:
     """All that a block needs to know of the data."""
 
     matrix: Any
@@ -33,7 +34,7 @@ class Genes:
     transform: Transform
 
     @classmethod
-    def of(cls, expression: Expression, transform: Transform) -> "Genes":
+    def of(cls, expression: Expression, transform: Transform) -> "SeriesData":
         return cls(expression.matrix, expression.design, expression.identity, transform)
 
     def blocks(self, n_models: int) -> list[slice]:
@@ -45,7 +46,7 @@ class Genes:
         return dense_genes(self.matrix, genes), rows.reshape(models.shape)
 
 
-def measured(runner: Runner | None, genes: Genes, models: np.ndarray) -> Measured:
+def measured(runner: Runner | None, genes: SeriesData, models: np.ndarray) -> Measured:
     """Without a runner, as within another stage's block, the work is done at once."""
     if not len(models):
         return Measured(*np.empty((4, 0)), *np.empty((2, 0), dtype=np.int8))
@@ -56,12 +57,12 @@ def measured(runner: Runner | None, genes: Genes, models: np.ndarray) -> Measure
     return Measured(*runner.gather(_MEASURE, (genes, models), blocks))
 
 
-def _measure(genes: Genes, models: np.ndarray, block: slice) -> Arrays:
+def _measure(genes: SeriesData, models: np.ndarray, block: slice) -> Arrays:
     return tuple(measure(*genes.used(models[block]), genes.transform, genes.design))
 
 
 def with_tests(
-    runner: Runner, genes: Genes, search: Search, table: pd.DataFrame, untested: int
+    runner: Runner, genes: SeriesData, search: Search, table: pd.DataFrame, untested: int
 ) -> pd.DataFrame:
     """Add the p-values and the logic. ``untested`` targets were left out, and count as tests that failed."""
     if genes.design.rank and search.expression.n_samples > MOST_CREDITED:
@@ -93,7 +94,7 @@ def with_tests(
     )
 
 
-def _test(genes: Genes, models: np.ndarray, choices: Choices, block: slice) -> Arrays:
+def _test(genes: SeriesData, models: np.ndarray, choices: Choices, block: slice) -> Arrays:
     fits = Fits(*genes.used(models[block]), genes.design)
     p_values = fits.dependence(choices)
     both_may_act = np.flatnonzero(p_values[3:].max(axis=0) < 1)
@@ -103,14 +104,14 @@ def _test(genes: Genes, models: np.ndarray, choices: Choices, block: slice) -> A
     return np.vstack([p_values, np.minimum(2 * interaction, 1)]).T, gates
 
 
-def interactions(runner: Runner, genes: Genes, models: np.ndarray) -> Arrays:
+def interactions(runner: Runner, genes: SeriesData, models: np.ndarray) -> Arrays:
     """Each model's p-value for an interaction, which allows for no search, and the sign of its product."""
     if not len(models):
         return np.empty(0), np.empty(0)
     return runner.gather(_INTERACTIONS, (genes, models), genes.blocks(len(models)))
 
 
-def _interactions(genes: Genes, models: np.ndarray, block: slice) -> Arrays:
+def _interactions(genes: SeriesData, models: np.ndarray, block: slice) -> Arrays:
     return Fits(*genes.used(models[block]), genes.design).interaction(np.arange(len(models[block])))[:2]
 
 

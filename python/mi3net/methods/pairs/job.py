@@ -17,10 +17,10 @@ from ..driver import Job
 from .base import MODEL, Search, roles
 from .cofactors import tally, tested_cofactors
 from .examination import BYTES_TO_TEST, MOST_VALUES, SECONDS_TO_MEASURE, SECONDS_TO_TEST, measured, with_tests
-from .kernel.steps import KernelSearch, some_genes
+from .kernel.search import KernelSearch, some_genes
 from .options import PairSettings
-from .series.search import best_models
-from .series.steps import SeriesSearch
+from .series.exhaustive import best_models
+from .series.search import SeriesSearch
 
 # The columns that hold an information, and so depend on the unit.
 _INFORMATIONS = ["score", "adjusted", "weight_1", "weight_2", "weight", "expected_weight", *formulas.PARTS]

@@ -12,7 +12,8 @@ import numpy as np
 from ....data.expression import places_in
 from ....estimators.base import Estimator
 from ....estimators.jit import jit
-from ....execution.runner import Arrays, Runner, Stage, spans
+from ....execution.runner import Runner
+from ....execution.stage import Arrays, Stage, spans
 from .null import NullBatch
 from .problem import Problem
 from .singles import best_of_singles, pair_layout, singles_of

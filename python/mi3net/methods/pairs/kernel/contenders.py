@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....estimators.jit import jit
-from ....execution.runner import spans
+from ....execution.stage import spans
 
 # Entries of the singles that are sorted at a time, to bound the memory of their float64 copies.
 _SORTED_ENTRIES = 1 << 22

@@ -8,7 +8,7 @@ from ....estimators import formulas
 from ....estimators.base import Estimator
 from ....execution.budget import LONG_SECONDS, product_rate
 from ..base import Cost, Search
-from .search import TABLE_ENTRIES
+from .exhaustive import TABLE_ENTRIES
 from .tiles import TripleLayout
 
 # To rank and encode one value, measured in benchmarks.

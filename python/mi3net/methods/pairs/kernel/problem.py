@@ -1,5 +1,6 @@
 """A search's genes in the estimator's form, and their exact entropies."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,8 @@ from ....data.expression import Expression
 from ....estimators import formulas
 from ....estimators.base import Estimator
 from ....estimators.choice import encode
-from ....execution.runner import Arrays, Runner, Stage, signed_spans
+from ....execution.runner import Runner
+from ....execution.stage import Arrays, Stage, spans
 from ..base import roles
 from ..options import PairSettings
 
@@ -83,5 +85,7 @@ def exact_entropies(runner: Runner, genes: Estimator, tuples: np.ndarray) -> np.
     inverse, keys = pd.factorize(np.ravel_multi_index(tuple(np.sort(tuples).T), shape))
     distinct = np.column_stack(np.unravel_index(keys, shape))
     size = max(_FLOPS_PER_BLOCK / genes.tuple_flops(tuples.shape[1]), genes.tile_side / 4)
-    (entropies,) = runner.gather(_ENTROPIES, (genes, distinct), signed_spans(distinct, int(size)))
+    # Checkpoints of format 1 tell blocks apart by these checksums.
+    blocks = [(span, zlib.crc32(distinct[span].tobytes())) for span in spans(len(distinct), int(size))]
+    (entropies,) = runner.gather(_ENTROPIES, (genes, distinct), blocks)
     return entropies[inverse]

@@ -6,7 +6,8 @@
 import numpy as np
 
 from ....estimators.base import Estimator
-from ....execution.runner import Arrays, Runner, Stage
+from ....execution.runner import Runner
+from ....execution.stage import Arrays, Stage
 from .contenders import Candidates, best_sums
 from .problem import Problem
 from .tiles import Tile, TripleLayout, grid_tiles

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ....execution.runner import spans
+from ....execution.stage import spans
 
 # Small jobs are still cut into this many tiles, so that several cores have work.
 _FEWEST_TILES = 4

@@ -1,1 +1,1 @@
-"""The search for the series estimator, which needs no shuffles. Start at ``steps``."""
+"""The search for the series estimator, which needs no shuffles. Start at ``search``."""

@@ -12,7 +12,7 @@ from ....estimators.series.information import Measured
 from ....estimators.series.scan import Merit
 from ....execution.runner import Runner
 from ..base import ranked
-from ..examination import Genes, measured
+from ..examination import SeriesData, measured
 
 # Contenders that may always be held before the beaten ones are cleared out.
 _LEAST_CAPACITY = 1 << 18
@@ -24,7 +24,7 @@ class Contenders:
     A *record* is a row of five float32: the target's place in ``targets``, both regulators, and both bounds.
     """
 
-    def __init__(self, genes: Genes, targets: np.ndarray, merit: Merit, top: int) -> None:
+    def __init__(self, genes: SeriesData, targets: np.ndarray, merit: Merit, top: int) -> None:
         self._genes, self._targets, self._merit = genes, targets, merit
         self._identity = genes.identity[targets]
         # Each target's best lower bounds, in rising order. Their first column is the bars.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....execution.runner import spans
+from ....execution.stage import spans
 
 # Regulators in a run. Their own terms meet the targets once for each square, which at 64 adds a twentieth.
 _RUN = 64
