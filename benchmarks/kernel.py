@@ -23,7 +23,7 @@ from public_data import compendium, dream5
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mi3net
-from mi3net.estimators import kernel
+from mi3net.estimators.kernel import exact as kernel
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from reference import simulations

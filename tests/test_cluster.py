@@ -9,7 +9,7 @@ import pytest
 
 import mi3net
 from mi3net import InputError
-from mi3net.estimators.kernel import Kernel
+from mi3net.estimators.kernel.exact import Kernel
 from reference.jobs import LONGER_JOBS, assert_same, methods, run
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 import mi3net
 from mi3net import InputError, Mi3netWarning
-from mi3net.data.states import matched_states
+from mi3net.data.design_step.states import matched_states
 from reference import null_designs
 from reference.preparation import prepared
 
@@ -165,7 +165,7 @@ class TestDepth:
 
 class TestCellStates:
     def test_types_are_found_also_among_more_cells_than_are_fitted(self, monkeypatch):
-        monkeypatch.setattr("mi3net.data.states.CELLS_FITTED", 800)
+        monkeypatch.setattr("mi3net.data.design_step.states.CELLS_FITTED", 800)
         counts, kinds = null_designs.cells(2000, 400, 6, np.random.default_rng(0))
         groups = prepared(sparse.csr_matrix(counts)).design.groups
         assert 6 <= groups.max() + 1 <= 9

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 import mi3net
 from mi3net import InputError, Mi3netWarning
-from mi3net.estimators.kernel import Kernel
+from mi3net.estimators.kernel.exact import Kernel
 from mi3net.execution import budget
 from reference.jobs import DATA, methods, run
 

@@ -12,7 +12,7 @@ import mi3net
 from mi3net import InputError, Mi3netWarning, scores, search_pairs
 from mi3net.estimators.binned import Binned
 from mi3net.estimators.choice import encode
-from mi3net.estimators.kernel import Kernel
+from mi3net.estimators.kernel.exact import Kernel
 from mi3net.methods.pairs.kernel import exhaustive
 from reference import simulations
 from reference.pair_search import brute_force, scorer

@@ -18,8 +18,9 @@ from scipy import sparse
 from scipy.stats import zscore
 
 from mi3net import search_pairs
-from mi3net.estimators import byte_sums, kernel
-from mi3net.estimators.kernel import Kernel
+from mi3net.estimators.kernel import byte_sums
+from mi3net.estimators.kernel import exact as kernel
+from mi3net.estimators.kernel.exact import Kernel
 from reference import simulations
 from reference.pair_search import brute_force, kernel_entropy
 
@@ -176,7 +177,8 @@ def test_a_checkpoint_resumes_on_the_other_path(first_in_bytes, in_bytes, tmp_pa
 _OTHER_PROCESSOR = """
 import sys
 import numpy as np
-from mi3net.estimators import byte_products, kernel
+from mi3net.estimators import byte_products
+from mi3net.estimators.kernel import exact as kernel
 print(byte_products.HAS_INSTRUCTION, byte_products.COLUMNS)
 kernel.HAS_INSTRUCTION = True
 genes = kernel.Kernel(np.load(sys.argv[1]), "silverman").screen()

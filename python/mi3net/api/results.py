@@ -13,7 +13,7 @@ from ..files import PathName, check_output
 from ..io.exports import FormatOption
 from ..io.reading.edges import read_edges
 from ..io.reading.paths import ending
-from ..io.storage import is_result_file, read_parts
+from ..io.storage import is_result_file, saved_parts
 from ..io.tables import Output
 from ..messages import InputError, examples
 from ..options import checked
@@ -44,7 +44,7 @@ def load(path: PathName) -> Any:
     >>> mi3net.load("direct.mi3net").method
     'cmi2ni'
     """
-    groups, parts = read_parts(path)
+    groups, parts = saved_parts(path)
     results = [from_parts(one) for one in parts]
     return results[0] if groups is None else dict(zip(groups, results, strict=True))
 

@@ -11,7 +11,8 @@ from ..messages import InputError, examples, tell, warn
 from .headings import any_of
 from .sources import as_text
 
-MODEL_GENES = ("target", "regulator_1", "regulator_2")
+# The columns that name the three genes of a pair model.
+MODEL_GENES = ["target", "regulator_1", "regulator_2"]
 SIGN_WORDS = {
     **dict.fromkeys(["+", "positive", "activation", "activator", "activates", "stimulation", "up"], 1),
     **dict.fromkeys(

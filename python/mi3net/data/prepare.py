@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..messages import InputError, examples
 from ..settings import DataSettings
-from .design_step import DesignStep
+from .design_step.step import DesignStep
 from .expression import Dataset, Expression
 from .names import are_gene_ids
 from .scale import scale_warning

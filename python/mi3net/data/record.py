@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..settings import DataSettings
 from .annotation import GENE_COLUMN, chosen_samples, gene_symbols
-from .depth import DEPTH_COLUMNS
+from .design_step.depth import DEPTH_COLUMNS
 from .expression import Dataset
 from .names import mask_or_names
 from .sources import as_text

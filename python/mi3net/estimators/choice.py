@@ -4,8 +4,8 @@ import numpy as np
 
 from .base import Estimator
 from .binned import Binned
-from .grid import Grid
-from .kernel import Bandwidth, Kernel
+from .kernel.exact import Bandwidth, Kernel
+from .kernel.grid import Grid
 from .transforms import Transform, reshape, transformed
 
 # The exact kernel is about this many times as fast as its flops where its screen runs in bytes. It is taken

@@ -157,7 +157,7 @@ def save(results: Any, path: PathName) -> None:
         file.attrs["mi3net_format"] = FORMAT_VERSION
 
 
-def read_parts(path: PathName) -> tuple[list[str] | None, list[dict[str, Any]]]:
+def saved_parts(path: PathName) -> tuple[list[str] | None, list[dict[str, Any]]]:
     """From a file that ``save`` wrote: the groups' names, if there are groups, and each result's parts."""
     import h5py
 

@@ -12,6 +12,7 @@ from .. import common_options as common
 from .. import scores
 from ..api.inputs import opened, table_from
 from ..data.annotation import as_table
+from ..data.edge_table import MODEL_GENES
 from ..data.prepare import prepare
 from ..data.sources import as_text
 from ..estimators.transforms import NATS_PER
@@ -20,7 +21,6 @@ from ..options import Option, checked, parameters
 from ..rlink import session
 from ..settings import DataSettings
 
-_GENES = ["target", "regulator_1", "regulator_2"]
 # The search for a fixed bandwidth starts from the best of these widths, in standard deviations. It scores
 # only the first few models, as each width costs one kernel estimate for each.
 _WIDTHS = np.geomspace(0.02, 3, 14)
@@ -195,14 +195,14 @@ def _reference_table(reference: Any, score: str, n_models: int, random: np.rando
     """At most ``n_models`` of the reference's rows, with its scores in the column ``reference``."""
     table = as_table(table_from(reference), "reference")
     column = score if score in table else "score"
-    if not {*_GENES, column} <= set(table.columns) or table.empty:
+    if not {*MODEL_GENES, column} <= set(table.columns) or table.empty:
         raise InputError(
-            f"The reference needs rows with the columns {examples([*_GENES, score])} (or 'score'), "
+            f"The reference needs rows with the columns {examples([*MODEL_GENES, score])} (or 'score'), "
             f"but it has {len(table):,} rows and the columns {examples(table.columns, 12)}."
         )
     if len(table) > n_models:
         table = table.sample(n_models, random_state=random)
-    models = pd.DataFrame({name: as_text(table[name]) for name in _GENES})
+    models = pd.DataFrame({name: as_text(table[name]) for name in MODEL_GENES})
     return models.assign(reference=pd.to_numeric(table[column], errors="coerce").to_numpy(float))
 
 
@@ -210,13 +210,15 @@ def _from_table(
     data: Any, models: pd.DataFrame, settings: DataSettings
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
     """The reference's models, and for each the values of its three genes."""
-    names = list(np.unique(models[_GENES]))
+    names = list(np.unique(models[MODEL_GENES]))
     expression = prepare(*opened(data, replace(settings, regulators=names, targets=names)))
     if unknown := [name for name in names if name not in expression.genes]:
         raise InputError(
             f"The reference scores genes that are constant or not in the data: {examples(unknown)}."
         )
-    values = [expression.values(expression.genes.get_indexer(genes)) for genes in models[_GENES].to_numpy()]
+    values = [
+        expression.values(expression.genes.get_indexer(genes)) for genes in models[MODEL_GENES].to_numpy()
+    ]
     return models, values
 
 
@@ -234,5 +236,5 @@ def _from_function(
     found = [function(*genes.copy()) for genes in values]
     if not all(np.size(value) == 1 and np.asarray(value).dtype.kind in "iuf" for value in found):
         raise InputError("The reference function must return one number for a target and two regulators.")
-    models = pd.DataFrame(expression.genes.to_numpy()[triples], columns=_GENES)
+    models = pd.DataFrame(expression.genes.to_numpy()[triples], columns=MODEL_GENES)
     return models.assign(reference=[float(np.ravel(value)[0]) for value in found]), values

@@ -10,7 +10,6 @@ from ...data.expression import Expression
 from ...execution.runner import Runner
 from .options import PairSettings
 
-MODEL = ["target", "regulator_1", "regulator_2"]
 # Scores that agree to this many decimals tie, and go by gene name.
 TIE_DECIMALS = 11
 
@@ -44,7 +43,7 @@ class Search(ABC):
 
     @abstractmethod
     def models(self, runner: Runner) -> pd.DataFrame:
-        """Each target's best models: the columns in ``MODEL``, ``rank``, and ``score`` and its parts in nats.
+        """Each target's best models: the ``MODEL_GENES``, ``rank``, and ``score`` and its parts in nats.
 
         Unless ``permutations`` is 0 there is also ``adjusted``. A search that shuffles adds ``p_value``.
         """

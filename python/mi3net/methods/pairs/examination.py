@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.design import Design
+from ...data.edge_table import MODEL_GENES
 from ...data.expression import Expression, dense_genes
 from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.information import Measured, measure
@@ -14,7 +15,7 @@ from ...estimators.series.testing import MOST_CREDITED, Choices, Fits
 from ...estimators.transforms import Transform
 from ...execution.runner import Runner
 from ...execution.stage import Arrays, Stage, spans
-from .base import MODEL, Search
+from .base import Search
 
 # A block has at most this many models, and at most this many models times samples.
 _BLOCK_MODELS, MOST_VALUES = 1500, 1 << 21
@@ -76,7 +77,7 @@ def with_tests(
     p_values, gates = np.empty((0, 6)), np.empty(0, dtype=str)
     if len(table):
         p_values, gates = runner.gather(
-            _TEST, (genes, table[MODEL].to_numpy(), choices), genes.blocks(len(table))
+            _TEST, (genes, table[MODEL_GENES].to_numpy(), choices), genes.blocks(len(table))
         )
     # A claim about a regulator implies the claim about the model, and one about an interaction implies those
     # about both regulators. So each p-value is at least those that it implies, which allow for the search.

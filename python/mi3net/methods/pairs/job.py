@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...data.edge_table import MODEL_GENES
 from ...data.expression import Expression
 from ...estimators import formulas
 from ...estimators.choice import cheaper_kernel
@@ -14,7 +15,7 @@ from ...execution.runner import Runner
 from ...messages import InputError, examples
 from ...results.models import PairModels
 from ..driver import Job
-from .base import MODEL, Search, roles
+from .base import Search, roles
 from .cofactors import tally, tested_cofactors
 from .examination import BYTES_TO_TEST, MOST_VALUES, SECONDS_TO_MEASURE, SECONDS_TO_TEST, measured, with_tests
 from .kernel.search import KernelSearch, some_genes
@@ -74,7 +75,7 @@ class PairJob(Job[PairSettings, PairModels]):
             series, measures = search, search.measures
         else:
             series = SeriesSearch(search.expression, settings, self._rng)
-            measures = measured(runner, series.genes, table[MODEL].to_numpy())
+            measures = measured(runner, series.genes, table[MODEL_GENES].to_numpy())
             if settings.given_shuffles:
                 series.found = best_models(
                     runner, series.genes, series.pairs, series.targets, series.cofactor_tops
@@ -98,7 +99,7 @@ class PairJob(Job[PairSettings, PairModels]):
                 table, counts, [self._repeat(runner, half) for half in self._halves]
             )
         self._note_gaps(table)
-        table = table.assign(**{role: names[table[role].to_numpy()] for role in MODEL})
+        table = table.assign(**{role: names[table[role].to_numpy()] for role in MODEL_GENES})
         return PairModels(table=_in_unit(table, settings.unit), counts=_in_unit(counts, settings.unit))
 
     def _keep_informed_targets(self, runner: Runner, min_mi: float) -> None:
@@ -116,15 +117,15 @@ class PairJob(Job[PairSettings, PairModels]):
         self._search = self._search_of(replace(expression, targets=targets[kept]), settings)
 
     def _counts(self, models: pd.DataFrame) -> np.ndarray:
-        return tally(self._search.regulators, models[MODEL[1:]].to_numpy())
+        return tally(self._search.regulators, models[MODEL_GENES[1:]].to_numpy())
 
     def _repeat(self, runner: Runner, samples: np.ndarray) -> pd.DataFrame:
         """The models that the same search keeps on some of the samples."""
         half = self._search.expression.subsample(samples)
         search = self._search_of(half, replace(self.settings, given_shuffles=0))
         if not search.n_pairs:
-            return pd.DataFrame(np.empty((0, 3), dtype=np.int64), columns=MODEL)
-        return search.models(runner)[MODEL]
+            return pd.DataFrame(np.empty((0, 3), dtype=np.int64), columns=MODEL_GENES)
+        return search.models(runner)[MODEL_GENES]
 
     def _with_support(
         self, table: pd.DataFrame, counts: pd.DataFrame, repeats: list[pd.DataFrame]
@@ -134,7 +135,7 @@ class PairJob(Job[PairSettings, PairModels]):
         def standing(chosen: np.ndarray) -> np.ndarray:
             return pd.Series(chosen).rank(method="min", ascending=False).to_numpy()
 
-        models = pd.MultiIndex.from_frame(table[MODEL])
+        models = pd.MultiIndex.from_frame(table[MODEL_GENES])
         kept_again = [models.isin(pd.MultiIndex.from_frame(repeat)) for repeat in repeats]
         place = np.maximum(standing(counts["count"].to_numpy()), _LEADING_COFACTORS)
         as_high = [(chosen > 0) & (standing(chosen) <= place) for chosen in map(self._counts, repeats)]

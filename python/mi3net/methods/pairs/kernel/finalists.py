@@ -7,10 +7,11 @@ margin was wide enough. ``contenders.py`` defines the other terms.
 import numpy as np
 import pandas as pd
 
+from ....data.edge_table import MODEL_GENES
 from ....estimators import formulas
 from ....estimators.base import Estimator
 from ....execution.runner import Runner
-from ..base import MODEL, TIE_DECIMALS, ranked
+from ..base import TIE_DECIMALS, ranked
 from .contenders import Candidates
 from .problem import Problem
 
@@ -93,7 +94,7 @@ class Finalists:
             credible = np.maximum(_SAFE_ERRORS * np.sqrt(np.mean(errors**2)), errors)
             self.doubtful[targets[gaps[targets] < credible]] = True
 
-        names = dict(zip(MODEL, models.T, strict=True))
+        names = dict(zip(MODEL_GENES, models.T, strict=True))
         kept = (rank <= self.top) & ~self.doubtful[targets]
         return pd.DataFrame(names | {"rank": rank} | columns).iloc[order[kept[order]]]
 

@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ....data.edge_table import MODEL_GENES
 from ....estimators import formulas
 from ....estimators.series.information import Measured
 from ....estimators.series.scan import Merit
 from ....execution.budget import product_rate
 from ....execution.runner import Runner
-from ..base import MODEL, Cost, Search, ranked
+from ..base import Cost, Search, ranked
 from ..examination import SeriesData, measured
 from .exhaustive import Best, best_models
 from .tiles import GENE_OVERHEAD, PAIR_OVERHEAD, Pairs
@@ -83,7 +84,7 @@ class SeriesSearch(Search):
         order, rank = ranked(models, columns["score"])
         kept = order[rank <= top]
         self.measures = Measured(*(column[kept] for column in measures))
-        names = dict(zip(MODEL, models[kept].T, strict=True)) | {"rank": rank[rank <= top]}
+        names = dict(zip(MODEL_GENES, models[kept].T, strict=True)) | {"rank": rank[rank <= top]}
         return pd.DataFrame(names | {name: column[kept] for name, column in columns.items()})
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .expression import Matrix, spaced
-from .scale import LARGEST_LOG
-from .selection import Selection, rounded
-from .sources import is_sparse
+from ..expression import Matrix, spaced
+from ..scale import LARGEST_LOG
+from ..selection import Selection, rounded
+from ..sources import is_sparse
 from .states import CELLS_FITTED, FEWEST_CELLS, count_states, embedded
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, Notes, examples
-from .design import Design
-from .expression import complete_column, spaced
-from .memory import check_memory
-from .spelling import tidy_labels
+from ...messages import InputError, Notes, examples
+from ..design import Design
+from ..expression import complete_column, spaced
+from ..memory import check_memory
+from ..spelling import tidy_labels
 
 # Labels are crossed while that leaves this many samples in the average group.
 SAMPLES_PER_GROUP = 4

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..expression import Matrix, spaced
 from .covariates import code_means
-from .expression import Matrix, spaced
 from .survey import FEWEST_GENES
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import jit
+from ..jit import jit
 
 MOST_NODES = 64
 # A sample's *position* is the number of the node below it, then this many bits for the way to the next.

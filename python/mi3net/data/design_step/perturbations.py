@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, Notes, examples
-from .expression import table_column
-from .sources import as_text
-from .spelling import respelled_names
+from ...messages import InputError, Notes, examples
+from ..expression import table_column
+from ..sources import as_text
+from ..spelling import respelled_names
 
 _SEPARATORS = re.compile(r"\s*[,;+|]\s*")
 # What tables write for a sample in which nothing was perturbed, perhaps with the number of a guide.

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..messages import InputError, examples
+from ...messages import InputError, examples
+from ..design import Design, perturbed_among
+from ..expression import complete_column, spaced
+from ..steps import Steps
 from . import perturbations, replicates, states
 from .covariates import Covariates, crossed, label_codes, notable_columns
 from .depth import Depth
-from .design import Design, perturbed_among
-from .expression import complete_column, spaced
-from .steps import Steps
 from .survey import FEWEST_GENES, MANY_GENES, Survey
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ nothing.
 
 import numpy as np
 
-from .expression import Matrix, spaced
+from ..expression import Matrix, spaced
 
 # States are found among at most this many cells. Every cell then joins the nearest.
 CELLS_FITTED = 4000

@@ -5,7 +5,7 @@ Entropy is minus the mean log of the density at the samples, each sample's own k
     H = -mean_i log(sum_j exp(-|x_i - x_j|**2 / (2 h**2)) / (N (sqrt(2 pi) h)**d))
 
 for N samples of d genes and a width h. The kernel is the same in all directions, so it is a product of
-one-gene kernels. Three modules compute the sums over j: ``exact_sums``, ``float_sums`` and ``byte_sums``.
+one-gene kernels. Three modules compute the sums over j: ``float64_sums``, ``float32_sums`` and ``byte_sums``.
 """
 
 import math
@@ -15,12 +15,12 @@ from typing import Self
 
 import numpy as np
 
-from .. import interrupt
-from .base import FLOAT32_MARGIN, Estimator
-from .byte_products import HAS_INSTRUCTION
+from ... import interrupt
+from ..base import FLOAT32_MARGIN, Estimator
+from ..byte_products import HAS_INSTRUCTION
 from .byte_sums import MOST_SAMPLES, byte_log_sums, score_error
-from .exact_sums import exact_log_sums
-from .float_sums import float_log_sums
+from .float32_sums import float_log_sums
+from .float64_sums import exact_log_sums
 
 Bandwidth = str | float
 

@@ -17,12 +17,12 @@ from typing import Self
 
 import numpy as np
 
-from .. import interrupt
-from .base import Estimator
+from ... import interrupt
+from ..base import Estimator
+from ..jit import jit_fast
+from ..vectormath import log_32
+from .exact import Bandwidth, log_normaliser, width
 from .grid_nodes import BITS, MOST_NODES, STEPS, place_nodes
-from .jit import jit_fast
-from .kernel import Bandwidth, log_normaliser, width
-from .vectormath import log_32
 
 # Distance between nodes, in kernel widths. A very wide kernel counts as this many standard deviations wide.
 SPACING, _WIDEST = 0.5, 0.4

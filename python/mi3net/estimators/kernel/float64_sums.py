@@ -1,4 +1,4 @@
-"""Kernel sums in float64, for chosen tuples of genes. ``float_sums.py`` defines them.
+"""Kernel sums in float64, for chosen tuples of genes. ``float32_sums.py`` defines them.
 
 The N by N pairs of samples are taken in *squares* of 16 by 16. The kernels of all genes in one square fit in
 the cache, where the tuples share them. As K[i, j] = K[j, i], only squares on and above the diagonal are
@@ -17,10 +17,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .float_sums import Steps, padded
-from .intrinsics import length, load, store, unpacked
-from .jit import jit
-from .vectormath import aligned_zeros
+from ..intrinsics import length, load, store, unpacked
+from ..jit import jit
+from ..vectormath import aligned_zeros
+from .float32_sums import Steps, padded
 
 _SIDE = 16
 # Taylor coefficients of 2**x, which are good to 3e-13 on [-1/2, 1/2].

@@ -3,7 +3,7 @@
 Values are scaled so that a gene's kernel between samples i and j is K[i, j] = 2**-((x[i] - x[j])**2). A
 tuple's *kernel sum* at sample i is the sum over j of the product of its genes' kernels. It lies between 1,
 the sample's own kernel, and N. An entropy needs the total over i of its logarithm, which is what this
-module, ``byte_sums.py`` and ``exact_sums.py`` each return.
+module, ``byte_sums.py`` and ``float64_sums.py`` each return.
 
 ``steps`` are ranges of samples that cover them all. The job can be stopped between two of them.
 """
@@ -13,8 +13,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .jit import jit_fast
-from .vectormath import aligned_zeros, half_power_32
+from ..jit import jit_fast
+from ..vectormath import aligned_zeros, half_power_32
 
 Steps = Iterable[tuple[int, int]]
 

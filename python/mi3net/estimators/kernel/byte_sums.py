@@ -10,10 +10,10 @@ import math
 
 import numpy as np
 
-from .byte_products import COLUMNS, ROWS, multiply_block
-from .float_sums import Steps, padded
-from .jit import jit_fast
-from .vectormath import aligned_zeros, half_power_32, log_32
+from ..byte_products import COLUMNS, ROWS, multiply_block
+from ..jit import jit_fast
+from ..vectormath import aligned_zeros, half_power_32, log_32
+from .float32_sums import Steps, padded
 
 _PAIR_LEVELS, _THIRD_LEVELS = 255, 127
 # With more samples a sum could overflow its 32 bits.
@@ -41,7 +41,7 @@ def score_error(n_samples: int) -> float:
 
 
 def byte_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: Steps) -> np.ndarray:
-    """What ``float_sums.float_log_sums`` gives, for up to ``MOST_SAMPLES`` samples."""
+    """What ``float32_sums.float_log_sums`` gives, for up to ``MOST_SAMPLES`` samples."""
     genes, thirds = padded(values, np.float32, 4), padded(thirds, np.float32, 4)
     length = genes.shape[1]
     n_groups, n_panels = -(-len(pairs) // ROWS), -(-len(thirds) // COLUMNS)
