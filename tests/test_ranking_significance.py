@@ -96,3 +96,15 @@ def test_many_cells_of_a_donor_are_no_evidence_of_what_differs_between_donors():
     options = {"sample_table": pd.DataFrame({"donor": donors}), "rounds": 24}
     assert len(significant(rank_edges(data, **options))) > 30
     assert significant(rank_edges(data, donor="donor", **options)) == {("g000", "g001"), ("g001", "g000")}
+
+
+def test_what_is_left_of_depth_in_many_cells_is_no_edge():
+    rng = np.random.default_rng(0)
+    rates = rng.lognormal(-0.7, 1.5, 200) * rng.lognormal(0, 0.6, (25_000, 1))
+    rates[:, :2] = 0
+    rates[:60, :2] = 5  # a true edge, though in few cells
+    counts = rng.poisson(rates * rng.gamma(5, 0.2, rates.shape))
+    data = np.log1p(counts / counts.sum(axis=1, keepdims=True) * 1e4).astype(np.float32)
+    net = rank_edges(data, regulators=[f"G{number}" for number in range(2, 14)], rounds=4)
+    assert significant(net) == {("G2", "G1")}
+    assert "too weak to show in 5,000 samples" in net.notes[-1]

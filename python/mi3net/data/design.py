@@ -11,6 +11,15 @@ import pandas as pd
 from ..messages import InputError
 from .projection import Projection
 
+# No design is exact: cells of mixed types remain within a state, and depth curves fit only nearly. What is
+# left gives correlations of a few hundredths, which 30,000 cells find significant for a quarter of the
+# unregulated genes. So under a design, an effect counts only as much as it would in this many samples.
+_MOST_CREDITED = 5000
+CREDIT_NOTICE = (
+    f"The tests ignore effects too weak to show in {_MOST_CREDITED:,} samples, because what is left of "
+    "depth, cell states and covariates is as strong. The scores use all samples."
+)
+
 
 @dataclass(frozen=True)
 class Design:
@@ -60,6 +69,11 @@ class Design:
     def freedom(self) -> int:
         """The degrees of freedom that ``remove`` leaves: the samples, less the mean and the rank."""
         return len(self.groups) - self.projection.size
+
+    @property
+    def credit(self) -> float:
+        """The share of the samples that a test counts."""
+        return min(1.0, _MOST_CREDITED / len(self.groups)) if self.rank else 1.0
 
     def remove(self, rows: np.ndarray) -> np.ndarray:
         """Rows of genes by samples, less their mean and all else that the design explains."""

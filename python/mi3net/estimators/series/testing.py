@@ -20,10 +20,6 @@ from .terms import SPREAD, VALUES, Pool, Terms, by_role
 _CURVE = (NORMAL, 2, 3, VALUES, 1, 4, 5)
 # Under this many degrees of freedom, only the first four are used.
 _FREEDOM_FOR_FULL_CURVE = 100
-# No design is exact: cells of mixed types remain within a state, and depth curves fit only nearly. What is
-# left gives correlations of a few hundredths, which 30,000 cells find significant for a quarter of the
-# unregulated genes. So under a design, an effect counts only as much as it would in this many samples.
-MOST_CREDITED = 5000
 # A gene has a floor, as counts do, if at least this share of the samples are at its lowest value.
 _FLOOR_SHARE = 0.05
 # Each gate's effects of the stronger regulator, the weaker one and their product, up to scale and sign.
@@ -53,7 +49,7 @@ class Fits:
         rows = [pool.regulator(genes, name) for genes in (a, b) for name in _CURVE]
         rows += [*pool.products(a, b), *(pool.target(targets, name) for name in terms.names)]
         index = np.array(rows)
-        credit = 1.0 if terms.design is None else min(1.0, MOST_CREDITED / values.shape[1])
+        credit = 1.0 if terms.design is None else terms.design.credit
         self._models = Models(pool.rows, index, covariances(pool.rows, index), terms.freedom, credit)
         length = len(_CURVE) if terms.freedom >= _FREEDOM_FOR_FULL_CURVE else 4
         self._curves = [list(range(start, start + length)) for start in (0, len(_CURVE))]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.design import Design
+from ...data.design import CREDIT_NOTICE, Design
 from ...data.edge_table import MODEL_GENES
 from ...data.expression import Expression, dense_genes
 from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.information import Measured, measure
-from ...estimators.series.testing import MOST_CREDITED, Choices, Fits
+from ...estimators.series.testing import Choices, Fits
 from ...estimators.transforms import Transform
 from ...execution.runner import Runner
 from ...execution.stage import Arrays, Stage, spans
@@ -66,11 +66,8 @@ def with_tests(
     runner: Runner, genes: SeriesData, search: Search, table: pd.DataFrame, untested: int
 ) -> pd.DataFrame:
     """Add the p-values and the logic. ``untested`` targets were left out, and count as tests that failed."""
-    if genes.design.rank and search.expression.n_samples > MOST_CREDITED:
-        search.expression.notes.tell(
-            f"The tests ignore effects too weak to show in {MOST_CREDITED:,} samples, because what is left "
-            "of depth, cell states and covariates is as strong. The scores use all samples."
-        )
+    if genes.design.credit < 1:
+        search.expression.notes.tell(CREDIT_NOTICE)
     n = len(search.regulators)
     free = search.expression.given is None
     choices = Choices((n, n), (n - 1, n - 1), search.n_pairs) if free else Choices((2, 2 * n), (1, n), n)

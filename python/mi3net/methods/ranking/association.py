@@ -16,6 +16,7 @@ def p_values(
     chosen: np.ndarray,
     targets: np.ndarray,
     freedom: int,
+    credit: float = 1.0,
     *,
     own_part: np.ndarray | None = None,
     in_turn: bool = True,
@@ -29,12 +30,13 @@ def p_values(
 
     With x and y of length 1, the statistic is t = r / sqrt(v), where r = x'y and v is the largest of three
     variances: the usual (1 - r^2) / df, and the jackknife's (HC3) for the slopes of y on x and of x on y.
+    The usual one counts only the share ``credit`` of the samples, which sets the weakest r that can pass.
     If k = r^2 / sum((x y)^2), then r rests on about k samples. A shuffle puts the same k of n samples
     together once in C(n, k) times, so no p-value is smaller than that.
     """
     own_part = np.zeros(chosen.shape, np.float32) if own_part is None else own_part
     passing = stdtrit(freedom - 1, 0.025 / max(len(predictors), 1)) ** 2 if in_turn else np.inf
-    squares, carrying, left = _statistics(predictors, chosen, own_part, targets, freedom, passing)
+    squares, carrying, left = _statistics(predictors, chosen, own_part, targets, freedom, credit, passing)
     n = freedom + 1
     carrying = np.minimum(carrying, n / 2)
     coincidence = np.exp(gammaln(carrying + 1) + gammaln(n - carrying + 1) - gammaln(n + 1))
@@ -48,6 +50,7 @@ def _statistics(
     own_part: np.ndarray,
     targets: np.ndarray,
     freedom: int,
+    credit: float,
     passing: float,
 ) -> np.ndarray:
     """Three arrays shaped like ``chosen``: t^2, k and df."""
@@ -85,7 +88,7 @@ def _statistics(
                 x_on_y += (v * (u - r * v) / max(one - v * v, slack)) ** 2
                 parts += (u * v) ** 2
             # Residuals are smaller than the errors behind them, by the degrees of freedom that were fitted.
-            variance = max(1 - r * r, max(y_on_x, x_on_y) * n_samples) / df
+            variance = max((1 - r * r) / credit, max(y_on_x, x_on_y) * n_samples) / df
             found[0, target, place], found[1, target, place] = r * r / variance, r * r / parts
             if r * r > passing * variance:
                 _subtract(y, r / y_scale, x)

@@ -40,7 +40,7 @@ class Plan:
         freedom = expression.design.freedom
         factors = Factors.of(panel, freedom)
         plan = cls(
-            terms=NonlinearTerms.of(regulators, len(expression.targets), freedom),
+            terms=NonlinearTerms.of(regulators, len(expression.targets), freedom, expression.design.credit),
             searches=searches,
             factors=factors,
             damped_regulators=factors.damped(regulators),

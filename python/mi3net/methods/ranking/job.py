@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...data.design import CREDIT_NOTICE
 from ...data.expression import Expression
 from ...execution.budget import Estimate
 from ...execution.runner import Runner
@@ -93,6 +94,8 @@ class RankingJob(Job[RankingSettings, Network]):
         weights[found.blank] = weights[:, blank_regulators] = 0
 
         # Tests of each target's heaviest edges.
+        if expression.design.credit < 1:
+            expression.notes.tell(CREDIT_NOTICE)
         tested = heaviest(weights, TESTED)
         tested[np.take_along_axis(weights, tested, axis=1) == 0] = -1
         shared = (expression, plan, tested, bool(fit.get("trust")))

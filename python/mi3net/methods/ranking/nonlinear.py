@@ -37,13 +37,19 @@ class NonlinearTerms:
     squares: np.ndarray
     n_anchors: int
     freedom: int
+    # The share of the samples that the tests count.
+    counted: float = 1.0
 
     @classmethod
-    def of(cls, regulators: np.ndarray, n_targets: int, freedom: int) -> "NonlinearTerms":
+    def of(
+        cls, regulators: np.ndarray, n_targets: int, freedom: int, counted: float = 1.0
+    ) -> "NonlinearTerms":
         saturated = unit_variance(centred(np.tanh(regulators)))
         gram = regulators @ regulators.T / np.float32(regulators.shape[1])
         n_anchors = anchor_count(len(regulators), n_targets, regulators.shape[1])
-        return cls(regulators, gram, saturated, unit_length(centred(saturated**2)), n_anchors, freedom)
+        return cls(
+            regulators, gram, saturated, unit_length(centred(saturated**2)), n_anchors, freedom, counted
+        )
 
     def take_out(self, targets: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Subtract significant terms from ``targets`` in place.
@@ -82,8 +88,8 @@ class NonlinearTerms:
             slope = inner(new, residuals[rows]) / (inner(new, new) + NOISE * (size + n_samples * NOISE))
             # The term must show in the target too, as a fit smears one odd sample over several residuals.
             each, freedom = np.arange(len(rows))[:, None], max(self.freedom - STEPS - 2, 2)
-            p = p_values(new, each, residuals[rows], freedom)[:, 0]
-            p = np.maximum(p, p_values(term, each, targets[rows], freedom)[:, 0])
+            p = p_values(new, each, residuals[rows], freedom, self.counted)[:, 0]
+            p = np.maximum(p, p_values(term, each, targets[rows], freedom, self.counted)[:, 0])
             found = (p < bound) & (slope**2 * size > LEAST_EFFECT * explained[rows])
 
             promise[rows[~found]] = 0  # If a target's best term fails, its others are not tried.

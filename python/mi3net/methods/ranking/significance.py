@@ -29,17 +29,19 @@ def edge_p_values(
     """
     targets, tested = plan.target_profiles(expression, block), tested[block]
     freedom = expression.design.freedom
+    credit = expression.design.credit
     # The p-values of each way, and where they count.
-    ways = [(p_values(plan.terms.linear, tested, targets, freedom), tested >= 0)]
+    ways = [(p_values(plan.terms.linear, tested, targets, freedom, credit), tested >= 0)]
     if use_activities and (activities := plan.activities) is not None:
         rows = _rows_of(tested, activities.regulators)
         own = np.take_along_axis(activities.parts(block), rows, axis=1)
-        ways.append((p_values(activities.rows, rows, targets, freedom, own_part=own), rows >= 0))
+        ways.append((p_values(activities.rows, rows, targets, freedom, credit, own_part=own), rows >= 0))
     if (perturbations := plan.perturbations) is not None:
         rows = _rows_of(tested, perturbations.regulators)
         decisive = (rows >= 0) & (perturbations.sizes[rows] >= DECISIVE_SAMPLES)
         ways = [(p, counts & ~decisive) for p, counts in ways]
-        # A contrast is free of the other perturbations already, so it is tested alone.
+        # A contrast is free of the other perturbations already, so it is tested alone. It is an
+        # experiment, and so all of its samples count.
         ways.append((p_values(perturbations.contrasts, rows, targets, freedom, in_turn=False), rows >= 0))
     best = np.min([np.where(counts, p, 1) for p, counts in ways], axis=0)
     return (np.minimum(best * np.maximum(sum(counts for _, counts in ways), 1), 1),)
