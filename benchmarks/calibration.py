@@ -128,13 +128,9 @@ def planted() -> None:
 def shapes() -> None:
     for seed, name in enumerate([*simulations.SHAPES, "spread"]):
         data, names, pairs = simulations.of_shape(name, np.random.default_rng(seed))
-        clearer = best_models(simulations.of_shape(name, np.random.default_rng(seed), noise=0.7)[0], **names)
-        report(
-            name,
-            found=share_found(data, names, pairs).mean(),
-            named=best_models(data, **names)["logic"].value_counts().to_dict(),
-            named_with_less_noise=clearer["logic"].value_counts().to_dict(),
-        )
+        table = best_models(data, **names)
+        found = (table[["regulator_1", "regulator_2"]] == pairs).all(axis=1).mean()
+        report(name, found=found, named=table["logic"].value_counts().to_dict())
 
 
 def interaction() -> None:
@@ -152,7 +148,7 @@ def nine_genes() -> None:
     found = []
     for draw in range(100, 200):
         data, truth = mi3net.datasets.nine_genes(rng=draw)
-        edges = search_pairs(data, targets=data.columns[3:], top=1, permutations=0).edges()
+        edges = search_pairs(data, targets=data.columns[3:], top=1).edges()
         found.append(len(edges.merge(truth)) / len(truth))
     report("nine genes", sensitivity=np.mean(found))
 

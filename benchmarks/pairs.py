@@ -105,15 +105,15 @@ def precision() -> None:
     for name, problem in (("DREAM5 1", dream5(1)), ("PRECISE", compendium("precise"))):
         gold = problem.truth.set_index(["source", "target"])
         targets = problem.expression.columns.intersection(problem.truth["target"])
-        for score in ("mi3", "bn", "mi2"):
-            options = {"regulators": problem.regulators, "targets": targets, "score": score}
+        for choice in ({"score": "mi3"}, {"score": "bn"}, {"score": "mi2"}, {"preset": "paper"}):
+            options = {"regulators": problem.regulators, "targets": targets, **choice}
             run = timed(lambda: mi3net.search_pairs(problem.expression, progress=False, **options))  # noqa: B023
             figures = {}
             for kind, assembly in (("best", {"alpha": 1, "acyclic": False}), ("drawn", {})):
                 edges = pd.MultiIndex.from_frame(run.result.network(**assembly).edges[["source", "target"]])
                 true = gold["weight"].reindex(edges).dropna() if "weight" in gold else edges.isin(gold.index)
                 figures[kind] = f"{true.sum():.0f} of {len(true)} ({true.mean():.3f})"
-            report(f"{name}, {score}", seconds=run.seconds, **figures)
+            report(f"{name}, {choice}", seconds=run.seconds, **figures)
 
 
 def _whole_run(name: str, scratch: str, *arguments: object) -> None:

@@ -27,27 +27,44 @@ factors <- head(onChip(readGenes(annotation("human_tfs.txt"))), size)
 targets <- head(onChip(readGenes(sets, geneSet = "DANG_BOUND_BY_MYC")), size)
 
 # Every probe stays under its own ID, and MYC's other probes are left out.
-search <- function(data, strata) {
+search <- function(data, covariates = "lineage") {
     searchPairs(data,
         regulators = factors, targets = targets, given = myc,
-        probeMap = symbols, collapse = "none", strata = strata,
-        givenShuffles = if (is.finite(size)) 4 else 40
+        probeMap = symbols, collapse = "none", covariates = covariates
     )
 }
 
-# A control for the whole analysis: MYC keeps its values in each lineage, but
-# they go to other patients.
+# A negative control: MYC keeps its values in each lineage, but they go to
+# other patients.
 set.seed(1)
-control <- leukaemia
-exprs(control)[myc, ] <- ave(
+shuffled <- leukaemia
+exprs(shuffled)[myc, ] <- ave(
     exprs(leukaemia)[myc, ], leukaemia$lineage,
     FUN = sample
 )
 
+# Positive controls: 20 targets follow MYC where one factor is above its
+# median. The slope is in standard deviations.
+probesOf <- function(genes) {
+    intersect(featureNames(leukaemia), names(symbols)[symbols %in% genes])
+}
+partner <- sample(setdiff(probesOf(factors), probesOf(c(targets, "MYC"))), 1)
+switched <- head(sample(setdiff(probesOf(targets), probesOf("MYC"))), 20)
+values <- exprs(leukaemia)
+effect <- scale(values[myc, ])[, 1] *
+    (values[partner, ] > median(values[partner, ]))
+planted <- function(slope) {
+    exprs(leukaemia)[switched, ] <- values[switched, ] +
+        slope * outer(apply(values[switched, ], 1, sd), effect)
+    leukaemia
+}
+
 runs <- list(
-    "MYC, no strata" = search(leukaemia, NULL),
-    "MYC, by lineage" = search(leukaemia, "lineage"),
-    "Shuffled MYC, by lineage" = search(control, "lineage")
+    "MYC, no covariates" = search(leukaemia, NULL),
+    "MYC, by lineage" = search(leukaemia),
+    "Shuffled MYC, by lineage" = search(shuffled),
+    "Planted, slope 1" = search(planted(1)),
+    "Planted, slope 2" = search(planted(2))
 )
 models <- runs[["MYC, by lineage"]]
 counts <- lapply(runs, cofactors)
@@ -60,6 +77,7 @@ overview <- do.call(rbind, Map(function(run, count) {
     data.frame(
         targets = nrow(best), passing = nrow(passing),
         mycAdds = sum(passing$p_1 <= 0.05),
+        interacting = sum(passing$p_interaction <= 0.05),
         largestMi = max(best$mi_1), cofactors = sum(count$q_value <= 0.05),
         sameTopTen = sum(head(count$regulator, 10) %in% leading$regulator)
     )
@@ -67,13 +85,21 @@ overview <- do.call(rbind, Map(function(run, count) {
 print(overview, digits = 2)
 
 named <- function(table) cbind(gene = unname(symbols[table$regulator]), table)
-print(named(leading), digits = 2)
-print(named(head(chosen[order(chosen$p_value), ], 5)), digits = 2)
+shown <- c("regulator", "count", "expected", "q_value", "effect", "targets")
+byQ <- function(table) named(head(table[order(table$p_value), shown], 3))
+print(named(leading[, shown]), digits = 2)
+print(byQ(chosen), digits = 2)
+cat("Planted:", partner, "\n")
+for (count in counts[4:5]) {
+    found <- head(byQ(count), 1)
+    print(found, digits = 2)
+    cat(sum(strsplit(found$targets, ",")[[1]] %in% switched), "were planted\n")
+}
 
 write.csv(overview, output("myc_overview.csv"))
 write.csv(named(chosen), output("myc_cofactors.csv"), row.names = FALSE)
 saveResult(models, output("myc_models.mi3net"))
 plotCofactors(models, file = output("myc_cofactors.png"), width = 6, height = 5)
-plotInformation(runs[-1],
+plotInformation(runs[2:3],
     file = output("myc_information.png"), width = 6.5, height = 4
 )

@@ -27,18 +27,18 @@ class Models(NamedTuple):
     """The rows of some models, and their ``covariances``."""
 
     pool: np.ndarray
-    index: np.ndarray
+    rows: np.ndarray  # in the pool, by models
     table: np.ndarray
     freedom: int
     # The share of each term's gain that counts as evidence.
     credit: float
 
     def some(self, chosen: np.ndarray) -> "Models":
-        return self._replace(index=self.index[:, chosen], table=self.table[..., chosen])
+        return self._replace(rows=self.rows[:, chosen], table=self.table[..., chosen])
 
 
 class Order:
-    """Some terms of the models, made uncorrelated in the order given. Terms are places in the index."""
+    """Some terms of the models, made uncorrelated in the order given. Terms are places among their rows."""
 
     def __init__(self, models: Models, terms: list[int]) -> None:
         self._models, self._terms = models, terms
@@ -87,7 +87,7 @@ class Order:
         steps, scores, models = self.steps[:end, :end, some], scores[:end, some], self._models
         before = np.einsum("stm,sm->mt", steps[:first], scores[:first], order="C")
         added = np.einsum("stm,sm->mt", steps[first:], scores[first:], order="C")
-        index = np.ascontiguousarray(models.index[[*self._terms[:end], response]][:, some].T)
+        index = np.ascontiguousarray(models.rows[[*self._terms[:end], response]][:, some].T)
         sums, room = np.empty(len(some)), np.empty((2, models.pool.shape[1]))
         _sandwich(models.pool, index, before, added, room, sums)
         return sums
