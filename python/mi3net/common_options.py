@@ -8,6 +8,7 @@ from .options import Option
 
 Names = Iterable[str] | str | None
 Missing = Literal["error", "drop_genes", "drop_samples"] | None
+Transform = Literal["extremes", "rank", "normal", "standardize"]
 
 Targets = Annotated[Names, Option("Target genes; all genes if left out.", kind="genes")]
 Unit = Annotated[

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ..common_options import Transform
 from .base import Estimator
 from .binned import Binned
 from .kernel.exact import Bandwidth, Kernel
 from .kernel.grid import Grid
-from .transforms import Transform, reshape, transformed
+from .transforms import reshape, transformed
 
 # The exact kernel is about this many times as fast as its flops where its screen runs in bytes. It is taken
 # to be so everywhere, so that the same data get the same estimator on every machine.

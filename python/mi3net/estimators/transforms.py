@@ -6,13 +6,11 @@ other samples. The transform "extremes" adds that back.
 """
 
 import math
-from typing import Literal
 
 import numpy as np
 
+from ..common_options import Transform
 from .jit import jit
-
-Transform = Literal["extremes", "rank", "normal", "standardize"]
 
 NATS_PER = {"nats": 1.0, "bits": math.log(2)}
 

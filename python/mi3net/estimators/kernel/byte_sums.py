@@ -13,7 +13,7 @@ import numpy as np
 from ..byte_products import COLUMNS, ROWS, multiply_block
 from ..jit import jit_fast
 from ..vectormath import aligned_zeros, half_power_32, log_32
-from .float32_sums import Steps, padded
+from .float32_sums import SampleRanges, padded
 
 _PAIR_LEVELS, _THIRD_LEVELS = 255, 127
 # With more samples a sum could overflow its 32 bits.
@@ -40,7 +40,9 @@ def score_error(n_samples: int) -> float:
     return 0.0135 * n_samples**-0.6
 
 
-def byte_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: Steps) -> np.ndarray:
+def byte_log_sums(
+    values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: SampleRanges
+) -> np.ndarray:
     """What ``float32_sums.float_log_sums`` gives, for up to ``MOST_SAMPLES`` samples."""
     genes, thirds = padded(values, np.float32, 4), padded(thirds, np.float32, 4)
     length = genes.shape[1]

@@ -16,7 +16,7 @@ import numpy as np
 from ..jit import jit_fast
 from ..vectormath import aligned_zeros, half_power_32
 
-Steps = Iterable[tuple[int, int]]
+SampleRanges = Iterable[tuple[int, int]]
 
 # Rows are padded to a multiple of this many samples, so that loops take whole vectors.
 _VECTOR = 16
@@ -30,7 +30,9 @@ def padded(values: np.ndarray, dtype: type, multiple: int = _VECTOR) -> np.ndarr
     return rows
 
 
-def float_log_sums(values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: Steps) -> np.ndarray:
+def float_log_sums(
+    values: np.ndarray, pairs: np.ndarray, thirds: np.ndarray, steps: SampleRanges
+) -> np.ndarray:
     """For each pair of rows of ``values`` with each row of ``thirds``, in float32.
 
     At each sample, the sums are one matrix product: the pairs' kernels times those of the third genes.

@@ -20,7 +20,7 @@ from numba.extending import intrinsic
 from ..intrinsics import length, load, store, unpacked
 from ..jit import jit
 from ..vectormath import aligned_zeros
-from .float32_sums import Steps, padded
+from .float32_sums import SampleRanges, padded
 
 _SIDE = 16
 # Taylor coefficients of 2**x, which are good to 3e-13 on [-1/2, 1/2].
@@ -31,7 +31,7 @@ _LAST_EXPONENT = 200.0
 _ROUNDER = 1.5 * 2**52
 
 
-def exact_log_sums(values: np.ndarray, tuples: np.ndarray, steps: Steps) -> np.ndarray:
+def exact_log_sums(values: np.ndarray, tuples: np.ndarray, steps: SampleRanges) -> np.ndarray:
     """For each row of ``tuples``, which may number any count of genes."""
     genes = padded(values, np.float64, _SIDE)
     kernels = aligned_zeros((len(genes), _SIDE, _SIDE), np.float64)

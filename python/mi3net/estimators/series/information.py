@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...common_options import Transform
 from ...data.design import Design
 from .. import formulas
 from ..jit import jit_inline
-from ..transforms import Transform
 from .algebra import among, covariances, directions
 from .terms import LEVEL, SPREAD, Pool, Terms, by_role, variances
 

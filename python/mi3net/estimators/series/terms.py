@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...common_options import Transform
 from ...data.design import Design
 from ..jit import jit_fast
 from ..polynomials import DISTANCE, NORMAL, rank_functions
-from ..transforms import EXTREME_FROM, EXTREME_TO, Transform
+from ..transforms import EXTREME_FROM, EXTREME_TO
 from ..vectormath import aligned_zeros
 
 # A term of one gene is a polynomial's degree (a1, a2, ... for regulator a), NORMAL, or one of these.

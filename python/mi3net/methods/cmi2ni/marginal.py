@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...common_options import Transform
 from ...data.expression import BLOCK_VALUES, Expression, places_in
 from ...estimators import gaussian
 from ...estimators.discoveries import ALPHA
-from ...estimators.transforms import Transform, reshape, standardize, transformed
+from ...estimators.transforms import reshape, standardize, transformed
 from ...execution.stage import Arrays, Stage, spans
 from . import chance
 from .graph import Graph

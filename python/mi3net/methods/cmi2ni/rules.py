@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ... import interrupt
-from ...estimators.transforms import NATS_PER, Transform
+from ...common_options import Transform
+from ...estimators.transforms import NATS_PER
 from ...execution.stage import Arrays, Stage
 from .options import Cmi2niSettings
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...common_options import Transform
 from ...data.design import CREDIT_NOTICE, Design
 from ...data.edge_table import MODEL_GENES
 from ...data.expression import Expression, dense_genes
 from ...estimators.discoveries import ALPHA, false_discovery_rates
 from ...estimators.series.information import Measured, measure
 from ...estimators.series.testing import Choices, Fits
-from ...estimators.transforms import Transform
 from ...execution.runner import Runner
 from ...execution.stage import Arrays, Stage, spans
 from .base import Search

@@ -13,8 +13,6 @@ FEWEST_SAMPLES = 10
 # The tail of the kernel's null cannot be fitted to fewer.
 FEWEST_PERMUTATIONS = 10
 
-Transform = Literal["extremes", "rank", "normal", "standardize"]
-
 
 class PairOptions(common.PublishedOptions, total=False):
     targets: common.Targets
@@ -23,7 +21,7 @@ class PairOptions(common.PublishedOptions, total=False):
     score: Annotated[Literal["mi3", "dmi3", "bn", "mi2"], Option(default="mi3")]
     top: Annotated[int, Option(default=5, at_least=1)]
     estimator: Annotated[Literal["series", "kernel", "exact", "grid", "binned"] | None, Option(paper="exact")]
-    transform: Annotated[Transform | None, Option(paper="standardize")]
+    transform: Annotated[common.Transform | None, Option(paper="standardize")]
     bandwidth: Annotated[Literal["silverman", "scott"] | float | None, Option(at_least=0.01, at_most=100)]
     bins: common.Bins
     permutations: Annotated[int | None, Option(paper=0, at_least=0)]
@@ -38,7 +36,7 @@ class PairSettings(JobSettings):
     min_mi: float | None
     score: str
     top: int
-    transform: Transform
+    transform: common.Transform
     bandwidth: Literal["silverman", "scott"] | float
     bins: int
     estimator: str

@@ -16,7 +16,8 @@ from ....execution.runner import Runner
 from ....execution.stage import Arrays, Stage, spans
 from .null import NullBatch
 from .problem import Problem
-from .singles import best_of_singles, pair_layout, singles_of
+from .singles import pair_layout, singles_of
+from .sums import best_sums
 from .tiles import Tile, TripleLayout, grid_tiles
 
 
@@ -40,7 +41,7 @@ def _centre_sums(problem: Problem, batch: NullBatch, singles: np.ndarray) -> Cen
     sizes = np.diff(batch.group_starts)
     means = np.add.reduceat(singles, batch.group_starts[:-1], axis=1, dtype=float) / sizes
     shifts, groups = -means.astype(np.float32), np.repeat(np.arange(len(sizes)), sizes)
-    found = best_of_singles(problem, singles, shifts, groups, batch.sources, top=1, margin=0.0)
+    found = best_sums(problem, singles, shifts, groups, batch.sources, top=1, margin=0.0)
     best = np.full(len(groups), -np.inf)
     np.maximum.at(best, found.target, found.value)
     return Centred(shifts, best, np.mean((singles + shifts[:, groups]) ** 2, axis=0, dtype=float))

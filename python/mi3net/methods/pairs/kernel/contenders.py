@@ -20,10 +20,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ....estimators.jit import jit
-from ....execution.stage import spans
-
-# Entries of the singles that are sorted at a time, to bound the memory of their float64 copies.
-_SORTED_ENTRIES = 1 << 22
 
 
 class Candidates(NamedTuple):
@@ -101,7 +97,7 @@ def _above(bars: np.ndarray, records: np.ndarray) -> Candidates:
 
 
 @jit
-def _admit(heaps: np.ndarray, row: int, value: float) -> float:
+def admit(heaps: np.ndarray, row: int, value: float) -> float:
     """Offer a value to a min-heap of a target's best values so far. Returns the lowest of them."""
     place, child, size = 0, 1, heaps.shape[1]
     if value > heaps[row, 0]:
@@ -149,7 +145,7 @@ def _try_thirds(
             if value >= bars[target] and identity[first] != identity[target] != identity[second]:
                 records[count, 0], records[count, 1], records[count, 2] = target, first, second
                 records[count, 3], records[count, 4] = value, shift
-                bars[target] = _admit(heaps, np.int64(column), value) - margin
+                bars[target] = admit(heaps, np.int64(column), value) - margin
                 count += 1
     return count
 
@@ -191,67 +187,6 @@ def _try_pair_members(
             if value >= bars[target] and identity[target] != identity[first] != identity[second]:
                 records[count, 0], records[count, 1], records[count, 2] = target, first, second
                 records[count, 3], records[count, 4] = value, shift
-                bars[target] = _admit(heaps, column, value) - margin
+                bars[target] = admit(heaps, column, value) - margin
                 count += 1
     return count
-
-
-def best_sums(
-    singles: np.ndarray,
-    shifts: np.ndarray,
-    groups: np.ndarray,
-    regulator_identity: np.ndarray,
-    target_identity: np.ndarray,
-    given: int,
-    n_partners: int,
-    top: int,
-    margin: float,
-) -> Candidates:
-    """The contenders under a score that is a sum over the regulators, as rows and columns of the singles.
-
-    Here each regulator has shifts of its own. Only the first ``n_partners`` rows pair up: with each other, or
-    with row ``given`` if that is not -1. Regulators are tried from the best down, so few pairs are visited.
-    """
-    parts = []
-    for span in spans(singles.shape[1], _SORTED_ENTRIES // len(singles)):
-        own_shifts = shifts.T[groups[span]].astype(float)
-        values = np.ascontiguousarray(singles[:, span].T + own_shifts)
-        orders = np.argsort(-values[:, :n_partners])
-        heaps, bars = np.full((len(values), top), -np.inf), np.full(len(values), -np.inf)
-        found = _try_sums(
-            values, orders, regulator_identity, target_identity[span], given, margin, heaps, bars
-        )
-        target, first, second = np.array(found, dtype=np.int64).reshape(-1, 3).T
-        value, shift = (table[target, first] + table[target, second] for table in (values, own_shifts))
-        parts.append(
-            Candidates(target + span.start, first, second, value, shift).where(value >= bars[target])
-        )
-    return Candidates.joined(parts)
-
-
-@jit
-def _try_sums(
-    values: np.ndarray,
-    orders: np.ndarray,
-    regulator_identity: np.ndarray,
-    target_identity: np.ndarray,
-    given: int,
-    margin: float,
-    heaps: np.ndarray,
-    bars: np.ndarray,
-) -> list[int]:
-    """The target and the two regulators of each contender, one after another."""
-    found: list[int] = []
-    for target in range(len(values)):
-        for place in range(orders.shape[1]):
-            second = orders[target, place]
-            for turn in range(1 if given >= 0 else place):
-                first = given if given >= 0 else orders[target, turn]
-                value = values[target, first] + values[target, second]
-                if value < bars[target]:
-                    break
-                one, two = regulator_identity[first], regulator_identity[second]
-                if one != two and one != target_identity[target] != two:
-                    found.extend((target, first, second))
-                    bars[target] = _admit(heaps, target, value) - margin
-    return found

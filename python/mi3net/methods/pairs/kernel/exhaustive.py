@@ -22,7 +22,8 @@ from .contenders import Candidates, Roles, Triples, best_of_tile
 from .finalists import Finalists
 from .null import NullPlan
 from .problem import Problem
-from .singles import best_of_singles, pair_layout, plain_shifts, singles_of
+from .singles import pair_layout, plain_shifts, singles_of
+from .sums import best_sums
 from .tiles import Tile, TripleLayout
 
 # The most entries in a table of singles or shifts. Larger jobs take their targets in several batches.
@@ -100,7 +101,7 @@ def _scan(
             problem.identity, places_in(problem.rows, len(problem.identity)), columns, groups[columns]
         )
         if not weight:
-            found = best_of_singles(problem, singles, shifts, groups, targets, pool.top, genes.margin)
+            found = best_sums(problem, singles, shifts, groups, targets, pool.top, genes.margin)
             pool.add(found._replace(target=targets[found.target]))
             continue
         pairs = pair_layout(problem, targets)

@@ -102,7 +102,7 @@ def plan_null(
     most_groups = n_targets if strata.any() else _MOST_PLAIN_GROUPS
     if settings.permutations is not None:
         most_groups = min(most_groups, settings.permutations // _FEWEST_PER_GROUP)
-    groups = _cover(_profiles(expression, problem, settings, strata), most_groups)
+    groups = _cover(_points(expression, problem, settings, strata), most_groups)
     members = np.bincount(groups)
     total = settings.permutations or default_permutations(n_targets, len(members))
     # Every group gets the same floor, and the remaining shuffles go to the groups by their size.
@@ -111,7 +111,7 @@ def plan_null(
     return NullPlan(groups, floor + extra, strata, seed)
 
 
-def _profiles(
+def _points(
     expression: Expression, problem: Problem, settings: PairSettings, strata: np.ndarray
 ) -> np.ndarray:
     """A point for each target, scaled so that targets within a distance of 1 can share a null."""

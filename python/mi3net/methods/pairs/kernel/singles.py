@@ -8,7 +8,6 @@ import numpy as np
 from ....estimators.base import Estimator
 from ....execution.runner import Runner
 from ....execution.stage import Arrays, Stage
-from .contenders import Candidates, best_sums
 from .problem import Problem
 from .tiles import Tile, TripleLayout, grid_tiles
 
@@ -64,29 +63,3 @@ def plain_shifts(runner: Runner, problem: Problem, genes: Estimator) -> np.ndarr
         paired = firsts < layout.n_firsts[seconds]
         shifts[(layout.pair_starts[seconds] + firsts)[paired], 0] = problem.weight(1, 2) * entropies[paired]
     return shifts
-
-
-def best_of_singles(
-    problem: Problem,
-    singles: np.ndarray,
-    shifts: np.ndarray,
-    groups: np.ndarray,
-    targets: np.ndarray,
-    top: int,
-    margin: float,
-) -> Candidates:
-    """The contenders under MI2, which needs no triples. Their targets are left as columns of the singles."""
-    rows, identity = problem.rows, problem.identity
-    given = -1 if problem.given is None else len(rows) - 1
-    found = best_sums(
-        singles,
-        shifts,
-        groups,
-        identity[rows],
-        identity[targets],
-        given,
-        len(problem.regulators),
-        top,
-        margin,
-    )
-    return found._replace(first=rows[found.first], second=rows[found.second])
