@@ -60,6 +60,7 @@ class _Estimation(_Binning, total=False):
 
 
 _FEWEST_SAMPLES = 3
+# The exact kernel's time grows with the square of the samples.
 _MOST_EXACT_SAMPLES = 200_000
 
 

@@ -51,6 +51,7 @@ def _listed(pairs: Any) -> pd.DataFrame:
 
 
 def _models(table: pd.DataFrame) -> PairModels:
+    """Pair models from their printed table. If all share their first regulator, it is taken for ``given``."""
     numbers = [*_MODEL_NUMBERS, *(_MODEL_TESTS if "q_value" in table else ())]
     numbers += [name for name in ("adjusted", "weight_1", "weight_2", "sign_1", "sign_2") if name in table]
     missing = [column for column in (*MODEL_GENES, *numbers) if column not in table]

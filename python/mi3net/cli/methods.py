@@ -33,6 +33,7 @@ _ASSEMBLY = {"alpha": "network", "acyclic": "cofactors"}
 
 
 def command(name: str, summary: str) -> click.Command:
+    """The command of this name: its method's options, and those that say what is written where."""
     method, _, sides = next(row for row in METHODS.values() if row.command == name)
 
     def run(file: Path, output: tuple[Path, ...], groupby: str | None, **values: Any) -> None:

@@ -93,6 +93,7 @@ def _with_roles(table: pd.DataFrame, roles: dict[Hashable, str]) -> pd.DataFrame
 
 
 def _named(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Only the columns that the user named, under the headings of their roles."""
     if not 2 <= len(columns) <= 4:
         raise InputError(f"Name two to four columns (source, target, weight, sign), not {examples(columns)}.")
     numbered = {str(number): heading for number, heading in enumerate(table.columns, 1)}

@@ -79,6 +79,7 @@ def prepare(
 
 
 def _narrow_to_lists(steps: Steps, lists: dict[str, list[str]], listed: list[str]) -> None:
+    """Apply ``keep_genes``. If both regulators and targets are listed, no other gene need be read."""
     samples = steps.selection.sample_table.index
     if not lists and are_gene_ids(samples) and not are_gene_ids(steps.selection.names):
         steps.notes.warn(
@@ -110,6 +111,7 @@ def _check_sample_count(steps: Steps, min_samples: int) -> None:
 
 
 def _positions(steps: Steps, option: str, names: list[str] | None) -> np.ndarray:
+    """Where the listed genes stand, or an error that says why none of them is left."""
     if names is None:
         return np.arange(len(steps.selection.names))
     positions = np.flatnonzero(steps.named(names))

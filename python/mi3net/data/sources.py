@@ -167,6 +167,7 @@ def _axis_table(labels: Any, prefix: str, count: int) -> pd.DataFrame:
 
 
 def frame_values(frame: pd.DataFrame) -> Any:
+    """A data frame's numbers as a matrix. Sparse columns stay sparse."""
     kinds = set(frame.dtypes)
     if any(kind.kind == "O" for kind in kinds):
         frame = frame.infer_objects()
@@ -185,6 +186,7 @@ def frame_values(frame: pd.DataFrame) -> Any:
 
 
 def _numeric(matrix: Any) -> Any:
+    """The matrix in a form that can be sliced, once it is known to have two axes of real numbers."""
     kind = type(matrix).__name__
     if isinstance(matrix, np.ma.MaskedArray):
         matrix = np.ma.filled(matrix.astype(np.float64), np.nan)

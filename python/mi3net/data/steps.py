@@ -190,6 +190,7 @@ class Steps:
         self.selection = self.selection.genes(keep)
 
     def _merge_rows(self) -> None:
+        """Add or average the rows of each gene, as one product with a matrix of rows by genes."""
         from scipy import sparse
 
         if self.selection.symbols.is_unique:

@@ -14,6 +14,7 @@ from .threads import one_blas_thread
 
 # A job estimated to take longer says so before it starts.
 LONG_SECONDS = 30
+# What Python and the libraries take, before any data are read.
 _PROGRAM_BYTES = 350_000_000
 
 

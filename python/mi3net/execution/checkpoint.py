@@ -184,6 +184,7 @@ def _block_path(folder: Path, block: object) -> Path:
 
 
 def _read(folder: Path, block: object) -> Arrays | None:
+    """A saved block, or None if it is absent or damaged."""
     path = _block_path(folder, block)
     if not path.exists():
         return None

@@ -15,6 +15,7 @@ from ..settings import JobSettings
 # Arrays of floats count as equal if they differ by less than about this share of their length. Processors
 # round differently, and a job must still resume on another one.
 _RESOLUTION = 1e-4
+# An array is known by this many random projections, and is read this many values at a time.
 _PROJECTIONS = 3
 _CHUNK = 1 << 16
 

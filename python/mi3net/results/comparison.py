@@ -15,6 +15,7 @@ from .network import Network
 
 Alpha = Annotated[float, Option("An edge has changed if its q-value is at most this.", at_least=0, at_most=1)]
 COMPARISON_COLUMNS = ["source", "target", "effect_1", "effect_2", "difference", "p_value", "q_value"]
+# The summary names this many of each regulator's changed targets.
 _LISTED_TARGETS = 10
 
 

@@ -18,6 +18,7 @@ SAMPLES_PER_GROUP = 4
 SAMPLES_PER_BIN, MOST_BINS = 10, 50
 # A column that nobody named is pointed out if it explains this share of the variance, beyond chance.
 NOTABLE_SHARE = 0.05
+# A column with more distinct numbers than this holds measurements, so a word in it is a fault.
 _MOST_NUMBERED_LABELS = 1000
 
 

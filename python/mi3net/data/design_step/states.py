@@ -14,6 +14,7 @@ from ..expression import Matrix, spaced
 CELLS_FITTED = 4000
 # With fewer cells, no valley could be told from chance.
 FEWEST_CELLS = 50
+# Cells are compared on at most this many principal components.
 MOST_COMPONENTS = 50
 # The small clusters that the search starts from.
 MOST_CLUSTERS, CELLS_PER_CLUSTER = 100, 20

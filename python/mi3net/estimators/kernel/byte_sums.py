@@ -15,6 +15,7 @@ from ..jit import jit_fast
 from ..vectormath import aligned_zeros, half_power_32, log_32
 from .float32_sums import SampleRanges, padded
 
+# The instruction multiplies an unsigned byte by a signed one, so these are the largest values of each.
 _PAIR_LEVELS, _THIRD_LEVELS = 255, 127
 # With more samples a sum could overflow its 32 bits.
 MOST_SAMPLES = (2**31 - 1) // (_PAIR_LEVELS * _THIRD_LEVELS)

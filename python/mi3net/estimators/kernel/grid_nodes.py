@@ -4,6 +4,7 @@ import numpy as np
 
 from ..jit import jit
 
+# With this many nodes and the bits below, a position fits in 16 bits.
 MOST_NODES = 64
 # A sample's *position* is the number of the node below it, then this many bits for the way to the next.
 BITS = 10

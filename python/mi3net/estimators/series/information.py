@@ -33,6 +33,7 @@ CHARGE = 7.0
 RIDGE = 1e-3
 # The terms of a model are a, b, a2, a3, b2, b3 and the three products, in that order.
 N_TERMS = 9
+# A regulator's level, its curve, and its rank for the products; a target's two responses.
 REGULATOR_TERMS, TARGET_TERMS = (LEVEL, 2, 3, 1), (LEVEL, SPREAD)
 # Standard errors that a partial rank correlation must reach to have a sign.
 _CLEAR = 2.0

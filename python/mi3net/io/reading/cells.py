@@ -76,6 +76,7 @@ def read_columns(rows: Rows, headings: Sequence[str], numeric: Sequence[int] = (
 
 
 def _parsed(lines: list[str], delimiter: str, width: int, numeric: Sequence[int], mark: str) -> Columns:
+    """Arrow's reading of the lines, in batches. ``mark`` is the decimal mark."""
     names = list(map(str, range(width)))
     types = dict.fromkeys(names, pa.string()) | {names[column]: pa.float64() for column in numeric}
     conversion = arrow_csv.ConvertOptions(column_types=types, null_values=MISSING, decimal_point=mark)

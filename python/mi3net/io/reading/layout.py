@@ -91,6 +91,7 @@ def _is_header(rows: Rows, first: list[str], body: list[list[str]]) -> bool:
 
 
 def _headings(rows: Rows, header: Row, width: int, longest: int) -> list[str]:
+    """A heading for each column, or an error that says why the header is too short."""
     headings = header.names()
     headings[0] = headings[0].lstrip("# ")
     if len(headings) >= (longest if rows.is_sheet else width):
@@ -110,6 +111,7 @@ def _headings(rows: Rows, header: Row, width: int, longest: int) -> list[str]:
 
 
 def _has_labels(heading: str, cells: Sequence[str]) -> bool | None:
+    """Whether a first column with this heading and these cells holds names. See ``Layout``."""
     if not heading or ROW_NAME.fullmatch(heading) or any(map(has_leading_zero, cells)):
         return True
     n_text = sum(map(is_text, cells))

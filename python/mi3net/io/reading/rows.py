@@ -137,6 +137,7 @@ class Rows:
 
 
 def _without_titles(sample: list[Row], width: int) -> list[Row]:
+    """The sample from the table's first row on. ``width`` is the number of cells in a row of the table."""
     # Details such as 'Exported,2024' are as wide as a narrow table, but a gap and a header follow them.
     gaps = [at for at in range(1, min(20, len(sample))) if sample[at].line > sample[at - 1].line + 1]
     if gaps and width == 2 and _looks_like_header(sample[gaps[0] :]) and not _looks_like_header(sample):
@@ -146,6 +147,7 @@ def _without_titles(sample: list[Row], width: int) -> list[Row]:
 
 
 def _is_title(row: Row, following: Row, width: int) -> bool:
+    """Whether a row is too short to be the table's first, as one that fills half of its width is."""
     filled = len(row.cells)
     if filled != width - 1:
         return filled <= width / 2 and filled < width

@@ -85,6 +85,7 @@ def _explanations(start: Associations, pruning: Pruning) -> np.ndarray:
 
 
 def _why_empty(network: DirectNetwork, rules: Rules) -> str:
+    """The message for a network without edges: how near the best pair came, and what to change."""
     best, unit = network.strengths.to_numpy().max(), network.unit
     text = (
         f"The network has no edges: with {network.n_samples} samples the threshold is "

@@ -44,6 +44,7 @@ class PairSettings(JobSettings):
     given_shuffles: int
 
     def __post_init__(self) -> None:
+        """Fill in the options whose defaults depend on the estimator, and refuse those that conflict."""
         object.__setattr__(self, "unit", self.unit or "bits")
         if self.bandwidth is not None and self.estimator == "series":
             raise InputError("bandwidth belongs to the kernel. Leave it out, or set estimator to 'kernel'.")

@@ -9,6 +9,7 @@ from .association import p_values
 from .profiles import centred, inner, unit_length, unit_variance
 from .stepwise import NOISE, STEPS, heaviest, select
 
+# The squares and products that one target may get.
 MOST_TERMS = 3
 # A term must explain this much, where the linear model explains 1. Slighter bends name no new regulator.
 LEAST_EFFECT = 0.25

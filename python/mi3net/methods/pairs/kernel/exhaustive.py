@@ -42,6 +42,7 @@ class Found(NamedTuple):
 
 
 def search(runner: Runner, problem: Problem, plan: NullPlan | None, top: int) -> Found:
+    """Each target's ``top`` models. With a ``plan``, each batch's null is searched before its targets."""
     n_pairs = pair_layout(problem).n_pairs
     top, screen = max(1, min(top, n_pairs)), problem.genes.screen()
     tables = []
