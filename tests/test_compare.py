@@ -239,3 +239,16 @@ def test_the_tool_and_the_command_give_the_same(rewired, changes, tmp_path):
     main(f"compare {{0}}/cells.h5ad {options} --summary {{0}}/summary.tsv".format(tmp_path).split())
     assert_same_result(mi3net.load(tmp_path / "out.mi3net"), changes)
     assert pd.read_table(tmp_path / "summary.tsv").regulator.tolist() == changes.summary().regulator.tolist()
+
+
+@pytest.mark.parametrize("replicates", [1, 2])
+def test_donors_may_have_one_sample_in_each_condition(replicates):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(100, 30)) + np.repeat(rng.normal(size=(50, 30)), 2, axis=0)
+    values[:, 1] += values[:, 0] * np.resize([2, -2], 100)
+    samples = np.repeat(np.arange(100), replicates)
+    values = values[samples] + rng.normal(0, 0.1, (len(samples), 30))
+    table = {"arm": samples % 2, "patient": samples // 2}
+    changes = compare_edges(values, condition="arm", donor="patient", sample_table=table, regulators="G1")
+    assert changes.sizes == [50, 50]
+    assert changes.network().edges["target"].tolist() == ["G2"]

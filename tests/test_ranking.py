@@ -261,3 +261,10 @@ def test_with_many_samples_a_weak_true_edge_outranks_all_noise():
     data["g010"] += data["g000"] + 0.4 * data["g001"]
     net = rank_edges(data, regulators=data.columns[:10], rounds=24)
     assert pairs(net.edges)[:2] == [("g000", "g010"), ("g001", "g010")]
+
+
+def test_nine_samples_are_enough_also_at_uneven_depth():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(5, 1, 200) * rng.lognormal(0, 0.5, (9, 1)))
+    net = rank_edges(counts, regulators="G1", rounds=4)
+    assert "allowed for depth" in net.notes[0] and net.n_samples == 9

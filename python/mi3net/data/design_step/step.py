@@ -130,14 +130,15 @@ class DesignStep:
         found, matched = self._states()
         if found.any():
             labels["the cell states"] = found
+        conditions = np.zeros(n_samples, dtype=np.int64) if self._conditions is None else self._conditions
         units, balance = np.arange(n_samples), None
         if self._donors is not None:
             units, balance = self._donors, crossed(self._covariates.labels.values(), n_samples)
-            # Where most donors have a single sample, a mean for each would leave next to nothing.
-            if units.any() and units.max() + 1 <= replicates.MOSTLY_SINGLE * n_samples:
+            # Where most donors have a single sample in a condition, their means would leave next to nothing.
+            n_sets = crossed([units, conditions], n_samples).max() + 1
+            if units.any() and n_sets <= replicates.MOSTLY_SINGLE * n_samples:
                 labels[repr(self._settings.donor)] = units
                 self._notes.tell(f"Samples are compared within each of the {units.max() + 1:,} donors.")
-        conditions = np.zeros(n_samples, dtype=np.int64) if self._conditions is None else self._conditions
         design = replace(self._covariates, labels=labels).design(
             conditions, self._depth.log_depths, self._notes
         )

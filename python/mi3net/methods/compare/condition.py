@@ -110,7 +110,8 @@ def split(design: Design, is_second: np.ndarray, names: list[str]) -> tuple[Cond
         if not weights.any() or conditions[-1].freedom < FEWEST_SAMPLES - 2:
             raise InputError(
                 f"Of the {len(samples):,} samples of {name!r}, fewer than {FEWEST_SAMPLES} are left once "
-                "covariates, donors and cell states are allowed for. Name fewer or coarser covariates."
+                "depth, covariates, donors and cell states are allowed for. Use more samples or coarser "
+                "covariates. A column that pairs the samples belongs in donor."
             )
     return conditions[0], conditions[1]
 

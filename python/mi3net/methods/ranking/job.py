@@ -109,9 +109,11 @@ class RankingJob(Job[RankingSettings, Network]):
 
 
 def _check(expression: Expression) -> None:
-    if expression.n_samples - expression.design.rank < FEWEST_SAMPLES:
+    # Depth takes one sample's worth unasked, which must not make the smallest study too small.
+    design = expression.design
+    if expression.n_samples - design.rank + bool(design.depth.size) < FEWEST_SAMPLES:
         raise InputError(
-            f"The covariates take up {expression.design.rank} of {expression.n_samples} samples, and "
+            f"The covariates take up {design.rank} of {expression.n_samples} samples, and "
             f"{FEWEST_SAMPLES} must be left. Name fewer or coarser columns."
         )
     if np.ptp(expression.identity[np.union1d(expression.regulators, expression.targets)]) == 0:
