@@ -178,6 +178,17 @@ def test_information_is_that_of_a_gaussian(correlation):
     assert scores.mutual_information(y, x, estimator="series") == pytest.approx(expected, rel=0.03)
 
 
+def test_linear_values_are_taken_by_their_ranks_unless_a_transform_is_named():
+    linear = 100 * 2 ** DATA.clip(-20, 20)
+    models = search_pairs(linear, **AS_GIVEN)
+    assert "not logs" in models.notes[-1]
+    assert_frame_equal(
+        models.table.iloc[:, :9],
+        search_pairs(np.log(linear), transform="normal", **AS_GIVEN).table.iloc[:, :9],
+    )
+    assert search_pairs(linear, transform="extremes", **AS_GIVEN).params["transform"] == "extremes"
+
+
 def test_a_rare_gene_shares_no_more_than_its_entropy():
     detected = np.arange(2000) < 20
     assert 0.04 < scores.mutual_information(detected, detected, estimator="series") < 0.0808

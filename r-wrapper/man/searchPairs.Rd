@@ -71,7 +71,7 @@ object brings its tables of genes and samples, and its size factors.}
 
 \item{top}{Models kept for each target. Default: 5.}
 
-\item{transform}{Normal scores that keep extreme samples, ranks, normal scores, or values as given. If left out: extremes for the series estimator, and rank for the others. With the paper preset: standardize. Allowed: 'extremes' or 'rank' or 'normal' or 'standardize'.}
+\item{transform}{Normal scores that keep extreme samples, ranks, normal scores, or values as given. If left out: extremes for the series estimator (normal if the values are not logs), and rank for the others. With the paper preset: standardize. Allowed: 'extremes' or 'rank' or 'normal' or 'standardize'.}
 
 \item{bandwidth}{The kernel's width, by rule or in standard deviations; silverman if left out. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
 

@@ -43,7 +43,7 @@ def search_pairs(data: object, *, dry_run: DryRun = False, **options: Unpack[Pai
         where a bandwidth is named.
     transform
         Normal scores that keep extreme samples, ranks, normal scores, or values as given. If left out:
-        extremes for the series estimator, and rank for the others.
+        extremes for the series estimator (normal if the values are not logs), and rank for the others.
     bandwidth
         The kernel's width, by rule or in standard deviations; silverman if left out.
     permutations

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...data.edge_table import MODEL_GENES
 from ...data.expression import Expression
+from ...data.scale import LARGEST_LOG
 from ...estimators import formulas
 from ...estimators.choice import cheaper_kernel
 from ...estimators.transforms import NATS_PER
@@ -164,7 +165,13 @@ def _check_genes(expression: Expression) -> None:
 
 def _settled(settings: PairSettings, expression: Expression) -> PairSettings:
     """Options that depend on the data, as the result records them."""
-    estimator = settings.estimator
+    estimator, transform = settings.estimator, settings.transform
+    if settings.transform_is_free and expression.matrix.max() > LARGEST_LOG and expression.matrix.min() >= 0:
+        # On a linear scale every gene has a long tail, and samples that share it by chance would decide.
+        transform = "normal"
+        expression.notes.tell(
+            "The values are not logs, so only their ranks are used. Set log to let extreme samples count too."
+        )
     if estimator == "kernel":
         values = expression.values(some_genes(expression))
         estimator = cheaper_kernel(values, settings.transform, settings.bandwidth)
@@ -177,6 +184,7 @@ def _settled(settings: PairSettings, expression: Expression) -> PairSettings:
     return replace(
         settings,
         estimator=estimator,
+        transform=transform,
         given=None if expression.given is None else expression.genes[expression.given],
         given_shuffles=settings.given_shuffles if has_cofactors else 0,
     )

@@ -42,6 +42,8 @@ class PairSettings(JobSettings):
     estimator: str
     permutations: int | None
     given_shuffles: int
+    # True if the caller named no transform, so that the job may still choose one that suits the data.
+    transform_is_free: bool = False
 
     def __post_init__(self) -> None:
         """Fill in the options whose defaults depend on the estimator, and refuse those that conflict."""
@@ -51,6 +53,8 @@ class PairSettings(JobSettings):
         estimator = self.estimator or ("series" if self.bandwidth is None else "kernel")
         object.__setattr__(self, "estimator", "binned" if self.score == "dmi3" else estimator)
         is_series = self.estimator == "series"
+        if is_series and not self.transform:
+            object.__setattr__(self, "transform_is_free", True)
         object.__setattr__(self, "transform", self.transform or ("extremes" if is_series else "rank"))
         object.__setattr__(self, "bandwidth", None if is_series else self.bandwidth or "silverman")
         if self.min_mi is not None and self.given is None:
