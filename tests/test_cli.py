@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import anndata
 import click
 import pandas as pd
 import pytest
@@ -212,3 +213,18 @@ def test_scores_work_where_no_cache_can_be_written():
     )
     process = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert process.stdout == "1.0\n", process.stderr
+
+
+def test_notices_name_flags(run, caplog):
+    pd.concat([DATA, DATA.add_suffix("b", axis=0)]).to_csv("twice.csv")
+    run("cmi2ni twice.csv --genes columns")
+    assert "Turn off --merge-replicates" in caplog.text
+    mi3net.cmi2ni("twice.csv", genes="columns")
+    assert "Turn off merge_replicates" in caplog.text
+
+
+def test_a_model_is_drawn_from_a_folder_of_data(run):
+    anndata.AnnData(DATA).write_zarr("data.zarr")
+    run("pairs data.zarr --regulators tfs.txt -o models.mi3net")
+    run("plot model models.mi3net data.zarr -o model.svg")
+    assert any(name in Path("model.svg").read_text() for name in REGULATORS)

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import logging
 import os
 import sys
 import warnings
@@ -11,7 +12,7 @@ import click
 
 from .._version import __version__
 from ..api.table import METHODS
-from ..messages import OUT_OF_MEMORY, InputError, Mi3netWarning, MissingExtraError, respelled
+from ..messages import OUT_OF_MEMORY, InputError, Mi3netWarning, MissingExtraError, logger, respelled
 
 # Name: module, and the line in the list of commands.
 COMMANDS = {
@@ -61,6 +62,11 @@ def _with_flags(message: object) -> str:
     return respelled(str(message), lambda word: FLAGS.get(word, word))
 
 
+def _notice_with_flags(record: logging.LogRecord) -> bool:
+    record.msg = _with_flags(record.msg)
+    return True
+
+
 def _give_up_output() -> None:
     """Discard what standard output cannot take, or Python would complain again on its way out."""
     try:
@@ -82,6 +88,7 @@ def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("always", Mi3netWarning)
         warnings.showwarning = lambda message, *_: click.echo(f"Warning: {_with_flags(message)}", err=True)
+        logger.addFilter(_notice_with_flags)
         try:
             mi3net(arguments, prog_name="mi3net", standalone_mode=False)
             sys.stdout.flush()
@@ -100,6 +107,8 @@ def main(arguments: list[str] | None = None) -> None:
             problem = f"Error: {OUT_OF_MEMORY}"
         except (InputError, MissingExtraError, OSError) as error:
             problem = f"Error: {_with_flags(error)}"
+        finally:
+            logger.removeFilter(_notice_with_flags)
     _give_up_output()
     click.echo(problem, err=True)
     sys.exit(2)

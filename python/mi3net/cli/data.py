@@ -25,7 +25,7 @@ from .arguments import DATA, check_outputs, given_for, options_of, output_option
 @output_option("An h5ad file, or a table with genes in rows; standard output if left out.")
 @options_of(reading.read, without=("backed",))
 def read(file: Path, output: Path | None, **values: Any) -> None:
-    """Read FILE, apply the options, and write the values that the methods would see."""
+    """Read FILE, apply the options, and write the values. Unlike a method, it does not normalise them."""
     check_outputs([output], [file, *values.values()])
     adata = reading.read(file, **given_for(reading.read, values))
     if output is not None and output.suffix.lower() == ".h5ad":

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from .. import pl
-from .arguments import FILE, check_outputs, given_for, options_of, output_option
+from .arguments import DATA, FILE, check_outputs, given_for, options_of, output_option
 
 _CURVES = (pl.roc, pl.precision_recall)
 
@@ -38,7 +38,7 @@ def _subcommand(function: Callable[..., Any]) -> Callable[..., Any]:
 
     command = options_of(function)(draw)
     if "data" in inputs:
-        command = click.argument("data", type=FILE)(command)
+        command = click.argument("data", type=DATA)(command)
     if "truth" in inputs:
         command = click.option(
             "--truth", type=FILE, required=function in _CURVES, help="The reference edges."
