@@ -138,13 +138,15 @@ def test_scores_reading_and_dry_runs(run):
 def test_every_picture_is_drawn(run):
     pytest.importorskip("matplotlib")
     run("pairs data.tsv --regulators tfs.txt --given R1 -o models.mi3net")
+    run("compare data.tsv --sample-table samples.csv --condition batch -o changes.mi3net")
     inputs = {
         "model": "data.tsv --genes rows",
         "roc": "models.mi3net --truth truth.tsv",
         "precision-recall": "--truth truth.tsv",
     }
     for name in cli.mi3net.get_command(None, "plot").commands:
-        run(f"plot {name} models.mi3net {inputs.get(name, '')} -o {name}.png")
+        result = "changes" if name == "comparison" else "models"
+        run(f"plot {name} {result}.mi3net {inputs.get(name, '')} -o {name}.png")
         assert Path(f"{name}.png").read_bytes().startswith(b"\x89PNG")
 
 
