@@ -33,6 +33,10 @@ for (file in dir(test_path("stored"), full.names = TRUE)) {
             expect_gt(length(suppressMessages(toViper(result))), 0)
             expect_true(file.exists(exportResult(result, tempfile(fileext = ".xlsx"))))
         }
+        if (!is.null(stored$changes)) { # since 0.2.0
+            expect_setequal(summary(stored$changes)$regulator, c("x1", "x2"))
+            expect_identical(nrow(network(stored$changes, alpha = 1)), 16L)
+        }
         picture <- tempfile(fileext = ".png")
         expect_true(file.exists(plotModel(stored$models, stored$genes, file = picture)))
         expect_true(file.exists(plotCofactors(stored$given, file = picture)))
