@@ -10,7 +10,7 @@
 
 # One list of requirements in pyproject.toml, such as "dependencies".
 .listedIn <- function(project, key) {
-    list <- paste0('(?s)\n', key, ' = \\[.*?"[,\\s]*\\]')
+    list <- paste0("(?s)\n", key, ' = \\[.*?"[,\\s]*\\]')
     text <- regmatches(project, regexpr(list, project, perl = TRUE))
     gsub('"', "", unlist(regmatches(text, gregexpr('"[^"]+"', text))))
 }
