@@ -79,7 +79,8 @@ test_that("graphs and matrices are evaluated as their edges are", {
     adjacency <- igraph::as_adjacency_matrix(graph)
     expect_identical(evaluate(ranked, adjacency), expected)
     weights <- as.matrix(ranked$strengths)
-    expect_identical(evaluate(weights, truth), expected)
+    untested <- ranked[c("source", "target", "weight")] # a matrix has no q-values
+    expect_identical(evaluate(weights, truth), evaluate(untested, truth))
     counts <- evaluate(net, truth)[1:4]
     expect_identical(evaluate(asIgraph(net), truth)[1:4], counts)
     file <- tempfile(fileext = ".png")
