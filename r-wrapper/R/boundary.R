@@ -34,18 +34,21 @@
 .python <- function(name, ..., options = list()) {
     transport <- .transport()
     kept <- new.env(parent = emptyenv()) # the R functions that Python may call
-    options <- .withTables(options)
+    options <- .given(.withTables(options))
     request <- list("start", .version, .readRData, name, list(...), options)
     outgoing <- .encode(request, kept)
     job <- basename(tempfile())
     send <- function(node) transport(list(charToRaw(job), node))
     on.exit(suspendInterrupts(.closeJob(send)))
     repeat {
-        # rpy2 returns NULL if Ctrl-C strikes its own code, between the two.
-        event <- send(outgoing)
+        # On Ctrl-C, reticulate runs R code from Python, where R's interrupt
+        # would be lost. So it waits until Python has answered. rpy2 returns
+        # NULL if Ctrl-C strikes its own code.
+        event <- suspendInterrupts(send(outgoing))
         event <- if (is.null(event)) list(kind = "interrupt") else .decode(event)
         reply <- list("wait")
         switch(event$kind,
+            busy = Sys.sleep(0), # R looks for Ctrl-C here
             done = return(event$value),
             call = reply <- list("answer", .answer(kept, event$value)),
             message = message(event$value),
@@ -57,6 +60,20 @@
         )
         outgoing <- .encode(reply, kept)
     }
+}
+
+# The options that are set. NA would reach Python as a gene or a number.
+.given <- function(options) {
+    options <- Filter(Negate(is.null), options)
+    hasNa <- function(x) is.atomic(x) && anyNA(x)
+    for (name in names(Filter(hasNa, options))) {
+        .inputError(name, if (length(options[[name]]) == 1L) {
+            " is NA. Give a value, or NULL for the default."
+        } else {
+            " holds NA. Remove it, as with na.omit()."
+        })
+    }
+    options
 }
 
 # Stops the call if it still runs. A Ctrl-C that R has dealt with may still be

@@ -8,8 +8,8 @@
     "covariates", "strata", "donor", "groupby", "condition", "perturbed"
 )
 
-# Python takes a logical vector for keepGenes and samples as it is, and refuses
-# NA with the option's name.
+# Python takes a logical vector for keepGenes and samples as it is. NA is left
+# for .python to refuse.
 .isIndex <- function(value, option) {
     isMask <- is.logical(value) && option %in% .geneLists
     (isMask || is.numeric(value)) && length(value) && !anyNA(value)

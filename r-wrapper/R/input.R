@@ -107,8 +107,9 @@
     storage <- if (isSparse) "sparse" else "dense"
     .tagged("dataset", fetch,
         storage = if (.bytesOf(values) < .mostBytesAtOnce) "whole" else storage,
-        genes = .axisTable(genes, labels[[1]], nrow(values)),
-        samples = .axisTable(samples, labels[[2]], ncol(values)), note
+        genes = .axisTable(genes, .namesOr(labels[[1]], "G", nrow(values))),
+        samples = .axisTable(samples, .namesOr(labels[[2]], "S", ncol(values))),
+        note
     )
 }
 
@@ -137,14 +138,16 @@
     block
 }
 
+# An axis without names is numbered, as Python numbers those of a bare array.
+.namesOr <- function(names, prefix, count) {
+    if (length(names)) names else sprintf("%s%d", prefix, seq_len(count))
+}
+
 # A table with these row names. data.frame() would refuse or alter repeats.
-.axisTable <- function(table, labels, count = length(labels)) {
+.axisTable <- function(table, labels) {
     labels <- as.character(labels)
     labels[is.na(labels)] <- ""
-    structure(as.list(table),
-        class = "data.frame",
-        row.names = if (length(labels)) labels else .set_row_names(count)
-    )
+    structure(as.list(table), class = "data.frame", row.names = labels)
 }
 
 .readRData <- function(path, layer = NULL) {

@@ -149,6 +149,9 @@ plotPrecisionRecall <- function(net, truth, directed = NULL, scope = NULL,
     .draw("precision_recall", .arguments())
 }
 
+# The pixels of a larger picture would take over 300 MB.
+.mostInches <- 60
+
 # Has Python draw a picture, and places it on the device unless a file is named.
 .draw <- function(name, arguments) {
     file <- arguments[["file"]]
@@ -158,6 +161,11 @@ plotPrecisionRecall <- function(net, truth, directed = NULL, scope = NULL,
         size[2] <- min(size[2], size[1] / 2)
     }
     size[2] <- c(arguments[["height"]], size[2])[1]
+    if (!is.numeric(size) || !isTRUE(all(size >= 1 & size <= .mostInches))) {
+        .inputError(
+            "width and height must each be from 1 to ", .mostInches, " inches."
+        )
+    }
     isNetwork <- names(arguments) %in% c("net", "models", "changes", "truth")
     isData <- isNetwork | names(arguments) == "data"
     arguments[isNetwork] <- .asNetwork(arguments[isNetwork])

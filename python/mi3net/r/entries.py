@@ -1,6 +1,5 @@
 """The table of all that R may call. R names an entry, and can reach nothing that is not listed here."""
 
-import math
 import re
 from collections.abc import Callable
 from typing import Any, Unpack
@@ -12,7 +11,6 @@ from ..api.table import METHODS
 from ..common_options import EdgeChoice, Group
 from ..data.annotation import chosen_samples, gene_symbols
 from ..io.exports import edges_for
-from ..messages import InputError
 from ..options import checked, filled, parameters
 from ..results.base import Result, stack
 from ..results.comparison import Comparison
@@ -26,23 +24,15 @@ from .validation import cross_validate
 
 
 def call(name: str, arguments: list[Any], options: dict[str, Any]) -> Any:
-    """Call an entry with R's options, whose names are in camelCase. NULL leaves an option at its default."""
-    given = {
-        re.sub(r"[A-Z]", lambda capital: f"_{capital[0].lower()}", key): _option(key, value)
-        for key, value in options.items()
-        if value is not None
-    }
+    """Call an entry with R's options, whose names are in camelCase."""
+    given = {re.sub("([A-Z])", r"_\1", key).lower(): _whole(value) for key, value in options.items()}
     return ENTRIES[name](*arguments, **given)
 
 
-def _option(name: str, value: Any) -> Any:
-    """Refuse NA, and make whole numbers integers: R's 7157 is a float, but the gene is not '7157.0'."""
-    if isinstance(value, float) and math.isnan(value):
-        raise InputError(f"{name} is NA. Give a value, or NULL for the default.")
+def _whole(value: Any) -> Any:
+    """With whole numbers as integers: R's 7157 is a float, but the gene is not '7157.0'."""
     if isinstance(value, list):
-        if any(item is None for item in value):
-            raise InputError(f"{name} holds NA. Remove it, as with na.omit().")
-        return [_option(name, item) for item in value]
+        return list(map(_whole, value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

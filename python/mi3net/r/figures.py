@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from .. import pl
-from ..messages import InputError, require
+from ..messages import require
 
 _DPI = 150
-# The pixels of a larger picture would take over 300 MB.
-_MOST_INCHES = 60
 
 
 def draw(
@@ -19,10 +17,6 @@ def draw(
 
     Without a file, return the pixels as R's "nativeRaster" holds them: one integer each, columns by rows.
     """
-    if len(size) != 2 or not all(
-        isinstance(side, int | float) and 1 <= side <= _MOST_INCHES for side in size
-    ):
-        raise InputError(f"width and height must each be from 1 to {_MOST_INCHES} inches.")
     if file is not None:
         pl.check_picture(file)
     # A figure from pyplot may open a window, which only the main thread may do.

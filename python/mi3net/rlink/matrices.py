@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.expression import Dataset, Matrix
 from ..data.sources import as_dataset, labelled
-from ..messages import Notes
+from ..messages import tell
 
 # During a call from R, this holds that session's function for reading rds and rda files. Otherwise rpy2 would
 # start a second R in the same process, which cannot work.
@@ -40,18 +40,11 @@ def dataset_from_r(
     ``storage`` is "whole" if all values should cross at once, and otherwise "dense" or "sparse". The note
     says which of an object's matrices R took, if it had a choice.
     """
-    notes = Notes()
     if note:
-        notes.tell(note)
+        tell(note)
     lazy = MatrixInR(fetch, (len(samples), len(genes)), "csr" if storage == "sparse" else None)
-    # Without names in R, the axes are named as those of a bare array are.
-    names = labelled(lazy)
-    tables = _named(genes, names.gene_table.index), _named(samples, names.sample_table.index)
-    return replace(labelled(fetch().T if storage == "whole" else lazy, *tables), notes=notes)
-
-
-def _named(table: pd.DataFrame, default: pd.Index) -> pd.DataFrame:
-    return table.set_axis(default) if isinstance(table.index, pd.RangeIndex) else table
+    matrix = fetch().T if storage == "whole" else lazy
+    return replace(labelled(matrix, genes, samples), notes=[note] if note else [])
 
 
 def dataset_for_r(data: Any) -> list[Any]:

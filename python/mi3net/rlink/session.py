@@ -6,7 +6,6 @@ Only rpy2's low-level interface is used, so that the user's converters neither m
 import os
 import sys
 import warnings
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from ..data.expression import Dataset
 from ..io.reading.paths import existing
 from ..messages import InputError, MissingExtraError, require
 from . import wire
-from .matrices import MatrixInR, callers_reader
+from .matrices import callers_reader
 
 # The wheel carries the R package's code; a checkout has it in its own place.
 _SOURCES = (Path(__file__).parents[1] / "r" / "R", Path(__file__).parents[3] / "r-wrapper" / "R")
@@ -102,11 +101,10 @@ def call(function: Any, *arguments: Any) -> Any:
 
 
 def dataset_in_r(source: Any, layer: str | None) -> Dataset:
-    """A live R object, whose values are fetched when they are used, or the data in an R file."""
+    """The data in a live R object, or in an R file."""
     if not isinstance(source, str | os.PathLike):
         return call(".asData", source, layer)
-    dataset = callers_reader.get(partial(call, ".readRData"))(os.fspath(existing(source)), layer)
-    return replace(dataset, matrix=dataset.matrix[:, :]) if isinstance(dataset.matrix, MatrixInR) else dataset
+    return callers_reader.get(partial(call, ".readRData"))(os.fspath(existing(source)), layer)
 
 
 def refuse_converted_matrix(data: object) -> None:

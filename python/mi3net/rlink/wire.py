@@ -7,10 +7,10 @@ Numbers cross as little-endian bytes. Text crosses as a factor does: the distinc
 by a zero byte, and a code for each value that counts from 1.
 """
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from os import PathLike, fsdecode, fspath
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,9 @@ Caller = Callable[[int, tuple[Any, ...]], Any]
 
 # R's NA among integers and logicals.
 _NA = -(2**31)
+# A longer dictionary of words, such as the symbols of all probes, crosses as two vectors. Events stay lists,
+# so that the R package of any version can read the error about its version.
+_MOST_SINGLE_WORDS = 8
 
 
 def _node(kind: str, *parts: Any) -> Node:
@@ -43,8 +46,8 @@ def encode(value: Any) -> Node:
     """Python's value, as R should see it."""
     if value is None:
         return _node("null")
-    if np.isscalar(value) or isinstance(value, PathLike):
-        return _encode_vector([fspath(value) if isinstance(value, PathLike) else value])
+    if np.isscalar(value):
+        return _encode_vector([value])
     if isinstance(value, pd.DataFrame):
         return _encode_frame(value)
     if isinstance(value, pd.Series):
@@ -61,7 +64,7 @@ def encode(value: Any) -> Node:
         return _encode_result(value)
     if isinstance(value, Mapping):
         names, items = _encode_vector(list(map(str, value))), list(value.values())
-        if set(map(type, items)) == {str}:  # the symbols of all probes would be slow to send one by one
+        if len(items) > _MOST_SINGLE_WORDS and set(map(type, items)) == {str}:
             return _node("map", names, _encode_vector(items))
         return _node("list", names, *map(encode, items))
     if isinstance(value, list) and len(set(map(type, value))) <= 1 and all(map(np.isscalar, value)):
@@ -72,11 +75,9 @@ def encode(value: Any) -> Node:
 
 def _encode_result(result: Any) -> Node:
     """The names of its class and base classes, the text that R prints above its table, and its fields."""
-    # R takes the first table among the fields for the main one.
-    names = sorted(
-        (one.name for one in fields(result)), key=lambda name: name != getattr(result, "main_table", "")
-    )
-    values = {name: getattr(result, name) for name in names}
+    values = {field.name: getattr(result, field.name) for field in fields(result)}
+    if hasattr(result, "main_table"):  # R takes the first table among the fields for the main one
+        values = {result.main_table: None} | values
     family = [kind.__name__ for kind in type(result).__mro__]
     lines = [*result._summary(), *values.get("notes", [])] if hasattr(result, "_summary") else [str(result)]
     return _node("result", *map(encode, (family, in_r_words("\n".join(lines)), values)))
@@ -90,19 +91,15 @@ def _encode_vector(values: Any) -> Node:
     if kind in "biuf" and not isinstance(values.dtype, np.dtype):  # pandas' types that allow NA
         values = values.to_numpy(float, na_value=np.nan)
     if kind == "b" or (kind in "iu" and not ((values <= _NA) | (values >= -_NA)).any()):
-        whole = np.nan_to_num(values, nan=_NA)
-        return _node("logical" if kind == "b" else "integer", _bytes(whole, "<i4"))
+        return _node("logical" if kind == "b" else "integer", _bytes(np.nan_to_num(values, nan=_NA), "<i4"))
     if kind in "iuf":
         return _node("double", _bytes(values, "<f8"))
     codes, words = pd.factorize(values)
     text = "".join(f"{word}\0" for word in words)
     if text.count("\0") != len(words):
         raise InputError("A name holds a NUL character, which R cannot represent.")
-    return _node(
-        "character",
-        bytearray(text, "utf-8", "surrogateescape"),
-        _bytes(np.where(codes < 0, _NA, codes + 1), "<i4"),
-    )
+    codes = np.where(codes < 0, _NA, codes + 1)
+    return _node("character", bytearray(text, "utf-8", "surrogateescape"), _bytes(codes, "<i4"))
 
 
 def _encode_frame(frame: pd.DataFrame) -> Node:
@@ -110,10 +107,8 @@ def _encode_frame(frame: pd.DataFrame) -> Node:
     if not pd.api.types.is_integer_dtype(frame.index):
         if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
             labels = [axis.astype(str) for axis in frame.axes]
-            names = [axis.name for axis in labels]
-            return _encode_array(
-                frame.to_numpy(), dict(zip(names, labels, strict=True)) if all(names) else labels
-            )
+            named = {axis.name: axis for axis in labels if axis.name}
+            return _encode_array(frame.to_numpy(), named if len(named) == 2 else labels)
         frame = frame.reset_index()
     columns = (_encode_vector(column) for _, column in frame.items())
     return _node("frame", encode(len(frame)), _encode_vector(frame.columns.astype(str)), *columns)
@@ -143,22 +138,17 @@ def _integers(data: bytes, dtype: type = np.int32, nullable: str = "Int64") -> A
     return values.astype(dtype, copy=False)
 
 
+def _words(data: bytes) -> list[str]:
+    return data.decode("utf-8", "surrogateescape").split("\0")[:-1]
+
+
 def _text(words: bytes, codes: bytes) -> np.ndarray:
-    spelled = np.array([np.nan, *words.decode("utf-8", "surrogateescape").split("\0")[:-1]], dtype=object)
-    return spelled[np.frombuffer(codes, "<i4").clip(0)]
-
-
-def _factor(words: bytes, codes: bytes) -> pd.Categorical:
-    # Two levels may be spelled alike here, as R's level NA and the text "NA" are. Pandas needs them merged.
-    merged, levels = pd.factorize(pd.Index(words.decode("utf-8", "surrogateescape").split("\0")[:-1]))
-    return pd.Categorical.from_codes(np.append(-1, merged)[np.frombuffer(codes, "<i4").clip(0)], levels)
+    return np.array([np.nan, *_words(words)], dtype=object)[np.frombuffer(codes, "<i4").clip(0)]
 
 
 def _plain(vector: Any) -> list[Any]:
     """A list of Python's own numbers and text, with None for NA."""
-    if isinstance(vector, np.ndarray) and vector.dtype != object:
-        return vector.tolist()
-    return np.where(pd.isna(vector), None, np.asarray(vector, dtype=object)).tolist()
+    return np.where(pd.isna(vector), np.array(None), np.asarray(vector, dtype=object)).tolist()
 
 
 def _list(names: Any, *items: Any) -> Any:
@@ -187,7 +177,8 @@ _VECTORS: dict[str, Callable[..., Any]] = {
     "logical": lambda data: _integers(data, bool, "boolean"),
     "integer": _integers,
     "double": lambda data: np.frombuffer(data, "<f8"),
-    "factor": _factor,
+    # Two levels may be spelled alike here, as R's level NA and the text "NA" are. Pandas needs them merged.
+    "factor": lambda words, codes: pd.Categorical(_text(words, codes), list(dict.fromkeys(_words(words)))),
     "character": _text,
 }
 _COMPOUNDS: dict[str, Callable[..., Any]] = {
@@ -202,6 +193,6 @@ _COMPOUNDS: dict[str, Callable[..., Any]] = {
     "dataset": dataset_from_r,
     "table": from_table,
     # In the C locale, the Python inside R takes file names to be ASCII, and needs other bytes escaped.
-    "path": lambda text: fsdecode(text.encode()) if sys.getfilesystemencoding() == "ascii" else text,
+    "path": lambda text: os.fsdecode(text.encode()) if sys.getfilesystemencoding() == "ascii" else text,
     "result": lambda kind, values: restored(kind[0], values),
 }
