@@ -50,6 +50,11 @@ FEATURES = {
     "pairs": method("search_pairs", "pairs", "searchPairs", "models"),
     "cmi2ni": method("cmi2ni", "cmi2ni", "cmi2ni", "direct"),
     "rank": method("rank_edges", "rank", "rankEdges", "ranked"),
+    "compare": (
+        f"mi3net.compare_edges({PYTHON_INPUT}, sample_table='samples.tsv', condition='arm').save('c.mi3net')",
+        "compare data.tsv --regulators tfs.txt --sample-table samples.tsv --condition arm -o c.mi3net",
+        f"saveResult(compareEdges({R_INPUT}, sampleTable = 'samples.tsv', condition = 'arm'), 'c.mi3net')",
+    ),
     "evaluate": (
         "mi3net.evaluate('ranked.mi3net', 'truth.tsv')",
         "evaluate ranked.mi3net truth.tsv",
@@ -73,6 +78,8 @@ def write_inputs(folder: Path, size: str, seed: int) -> list[str]:
     data, truth = mi3net.datasets.gates(n_genes, n_regulators=n_regulators, n_samples=n_samples, rng=seed)
     data.T.to_csv(folder / "data.tsv", sep="\t", float_format="%.6g")
     truth.to_csv(folder / "truth.tsv", sep="\t", index=False)
+    arms = (f"{sample}\t{'ab'[number % 2]}\n" for number, sample in enumerate(data.index))
+    (folder / "samples.tsv").write_text("sample\tarm\n" + "".join(arms))
     (folder / "tfs.txt").write_text("\n".join(data.columns[:n_regulators]))
     return list(data.columns[:3])
 

@@ -80,8 +80,8 @@ def _moved(table: Dataset, is_fact: np.ndarray) -> tuple[Dataset, list[str]]:
         row.astype(np.int64) if (np.abs(row) < 2**53).all() and (row == row.round()).all() else row
         for row in table.matrix[is_fact]
     )
-    facts = pd.DataFrame(dict(enumerate(columns)), index=table.gene_table.index)
-    facts = pd.concat([table.gene_table, facts], axis=1)
+    described = [column.array for _, column in table.gene_table.items()]
+    facts = pd.DataFrame(dict(enumerate([*described, *columns])), index=table.gene_table.index)
     facts.columns = pd.Index(distinct_headings([*table.gene_table.columns, *names]))
     return Dataset(chosen_rows(table.matrix, ~is_fact), facts, table.sample_table[~is_fact]), names
 
