@@ -68,7 +68,8 @@ def main() -> None:
         "R over Python",
         time=seconds / python.seconds,
         cpu_time=cpu_seconds / python.cpu_seconds,
-        identical=from_r.table.equals(python.result.table),
+        # R has one type for whole numbers and one for text, so only the values can be the same.
+        identical=from_r.table.astype(object).equals(python.result.table.astype(object)),
     )
 
 
