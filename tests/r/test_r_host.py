@@ -12,7 +12,7 @@ from scipy import sparse
 
 import mi3net
 from mi3net.r import from_r, to_r
-from mi3net.rlink.spelling import in_r_words
+from mi3net.rlink.wording import in_r_words
 
 EXPERIMENT = """
 set.seed(1)

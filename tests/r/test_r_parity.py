@@ -18,7 +18,7 @@ from mi3net.api.table import METHODS as TABLE
 from mi3net.options import parameters
 from mi3net.r import attach, cross_validate, from_r, to_r
 from mi3net.results.direct import DirectNetwork
-from mi3net.rlink.spelling import camel_case
+from mi3net.rlink.wording import camel_case
 
 RENAMED = {
     "read": "readExpression",

@@ -25,7 +25,7 @@ from ..files import cleaning_up_on_signals
 from ..messages import InputError, Mi3netWarning, MissingExtraError, logger
 from ..rlink import wire
 from ..rlink.matrices import callers_reader
-from ..rlink.spelling import in_r_words
+from ..rlink.wording import in_r_words
 from . import entries
 
 # R and Python both get to look for Ctrl-C this often.

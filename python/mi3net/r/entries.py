@@ -17,7 +17,7 @@ from ..results.comparison import Comparison
 from ..results.direct import DirectNetwork
 from ..results.models import PairModels
 from ..rlink.matrices import dataset_for_r
-from ..rlink.spelling import camel_case, in_r_words
+from ..rlink.wording import camel_case, in_r_words
 from ..settings import DataSettings
 from .figures import draw
 from .validation import cross_validate

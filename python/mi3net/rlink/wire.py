@@ -21,7 +21,7 @@ from ..data.expression import Dataset
 from ..messages import InputError
 from ..results.restore import restored
 from .matrices import dataset_for_r, dataset_from_r, from_table
-from .spelling import in_r_words
+from .wording import in_r_words
 
 Node = list[Any]
 # Calls the R function with this handle, and returns its decoded value.
