@@ -9,19 +9,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._version import __version__
-from .api.cmi2ni import cmi2ni
-from .api.compare import compare_edges
-from .api.pairs import search_pairs
-from .api.ranking import rank_edges
-from .api.reading import read, read_genes
+from .api.table import METHODS
 from .messages import InputError, Mi3netWarning
 
 # The names below are imported on first use, so that `mi3net --help` loads neither NumPy nor pandas. Type
 # checkers see only the imports, and so reject a name that does not exist.
 if TYPE_CHECKING:
     from . import datasets, pl, r, scores, tl
+    from .api.cmi2ni import cmi2ni
+    from .api.compare import compare_edges
     from .api.evaluation import evaluate
     from .api.groups import by_group
+    from .api.pairs import search_pairs
+    from .api.ranking import rank_edges
+    from .api.reading import read, read_genes
     from .api.results import load
     from .execution.budget import Estimate
     from .results.base import Result
@@ -40,6 +41,9 @@ else:
         "by_group": "api.groups",
         "evaluate": "api.evaluation",
         "load": "api.results",
+        "read": "api.reading",
+        "read_genes": "api.reading",
+        **{name: f"api.{method.module}" for name, method in METHODS.items()},
     }
 
     def __getattr__(name: str) -> object:

@@ -1,6 +1,5 @@
 """The ``mi3net`` command. A command's module is imported only when that command is used."""
 
-import inspect
 import io
 import logging
 import os
@@ -17,10 +16,7 @@ from ..messages import OUT_OF_MEMORY, InputError, Mi3netWarning, MissingExtraErr
 # Name: module, and the line in the list of commands.
 COMMANDS = {
     "demo": ("examples", "Find a known network in a built-in example."),
-    **{
-        method.command: ("methods", (inspect.getdoc(method.function) or "").partition("\n")[0])
-        for method in METHODS.values()
-    },
+    **{method.command: ("methods", method.summary) for method in METHODS.values()},
     "evaluate": ("results", "Compare a result with a reference network."),
     "plot": ("pictures", "Draw a network, a model, cofactors or curves."),
     "export": ("results", "Write a result for another tool."),
@@ -39,9 +35,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        home, summary = COMMANDS[cmd_name]
+        home, _ = COMMANDS[cmd_name]
         module = import_module(f".{home}", __name__)
-        return module.command(cmd_name, summary) if home == "methods" else getattr(module, cmd_name)
+        return module.command(cmd_name) if home == "methods" else getattr(module, cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -32,9 +32,10 @@ _SIDE_OUTPUTS = {
 _ASSEMBLY = {"alpha": "network", "acyclic": "cofactors"}
 
 
-def command(name: str, summary: str) -> click.Command:
+def command(name: str) -> click.Command:
     """The command of this name: its method's options, and those that say what is written where."""
-    method, _, sides = next(row for row in METHODS.values() if row.command == name)
+    row = next(row for row in METHODS.values() if row.command == name)
+    method, sides = row.function, row.parts
 
     def run(file: Path, output: tuple[Path, ...], groupby: str | None, **values: Any) -> None:
         side_paths = {side: values[side] for side in sides if values[side] is not None}
@@ -72,7 +73,7 @@ def command(name: str, summary: str) -> click.Command:
     ]
     for decorator in reversed(decorators):
         run = decorator(run)
-    return click.command(help=summary)(run)
+    return click.command(help=row.summary)(run)
 
 
 def _planned(
