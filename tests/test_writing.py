@@ -88,6 +88,7 @@ def test_a_signal_during_a_write_leaves_nothing_behind(number, tmp_path):
     program = """
 import signal, sys
 from mi3net.files import written_whole
+signal.signal(int(sys.argv[2]), signal.SIG_DFL)  # under nohup, SIGHUP starts out ignored
 with written_whole(sys.argv[1]) as stream:
     stream.write(b"half")
     signal.raise_signal(int(sys.argv[2]))
