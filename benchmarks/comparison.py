@@ -24,7 +24,7 @@ KANG, FACTORS = DATA / "kang", mi3net.datasets.transcription_factors()
 
 def fisher_z(study: Study) -> set[tuple[str, str]]:
     """The usual test of differential correlation, at q < 0.05. Counts are normalised and logged first."""
-    data = study.adata.to_df()
+    data = study.adata.to_df().astype(float)
     if (data % 1 == 0).all(axis=None):
         data = np.log1p(data.div(data.sum(axis=1), axis=0) * data.sum(axis=1).median())
     groups = [

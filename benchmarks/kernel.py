@@ -103,7 +103,7 @@ def variants() -> None:
 
 def agreement() -> None:
     """Bytes against a search with no screen, on public data that played no part in setting the margin."""
-    cells = mi3net.read(DATA / "kang")[:300].to_df()
+    cells = mi3net.read(DATA / "kang")[:300].to_df().sparse.to_dense()
     cells = cells.loc[:, (cells > 0).sum() >= 5]
     ecoli = dream5(3).expression[:300]
     sets = {

@@ -41,7 +41,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def table(text):
-    return pd.read_csv(io.StringIO(text), sep="\t", float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text), sep="\t")
 
 
 def assert_same(printed, expected):

@@ -96,9 +96,10 @@ def test_slopes_given_other_regulators_are_those_of_least_squares(monkeypatch):
 
 
 def test_a_reversed_edge_of_a_skewed_gene_is_found_in_a_small_study():
-    adata = anndata.AnnData(mi3net.datasets.nine_genes(120).data)
+    data = mi3net.datasets.nine_genes(120).data
+    data.iloc[60:, 3] *= -1
+    adata = anndata.AnnData(data)
     adata.obs["arm"] = ["a"] * 60 + ["b"] * 60
-    adata.X[60:, 3] *= -1
     edges = compare_edges(adata, condition="arm", regulators=["x1", "x2", "x3"]).edges.query("q_value < 0.05")
     assert edges[["source", "target"]].to_numpy().tolist() == [["x1", "u1"]]
 

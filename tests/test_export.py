@@ -144,7 +144,7 @@ def test_the_writer_agrees_with_pandas_across_blocks(tmp_path, monkeypatch):
         }
     )
     write_table(frame, tmp_path / "table.csv")
-    found = pd.read_csv(tmp_path / "table.csv", float_precision="round_trip")
+    found = pd.read_csv(tmp_path / "table.csv")
     pd.testing.assert_frame_equal(found, frame, check_exact=True)
 
 

@@ -30,7 +30,7 @@ def test_effects_are_a_ridge_regression_on_all_labels():
     labels = [""] * 20 + ["g000"] * 4 + ["g000,g001"] * 3 + ["g001,unmeasured"] * 2 + ["unmeasured"]
     data, options = experiment(labels)
     expression = prepared(data, perturbed="guide", sample_table=options["sample_table"])
-    indicators = pd.Series(labels).str.get_dummies(",")
+    indicators = pd.Series(labels).str.get_dummies(",")[["g000", "g001", "unmeasured"]]
     expected = Ridge(alpha=0.5).fit(indicators, data).coef_[:, :2]
     np.testing.assert_allclose(data.T @ Perturbations.of(expression).contrasts.T, expected, atol=1e-4)
 

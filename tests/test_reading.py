@@ -337,7 +337,7 @@ def test_public_files(shared, pattern, monkeypatch):
     paths = list((shared / "data").glob(pattern))
     assert paths
     for path in paths:
-        expected = pd.read_csv(path, float_precision="round_trip", **options)
+        expected = pd.read_csv(path, **options)
         expected = expected.T if genes == "columns" else expected
         dataset = read_dataset(path, genes=genes)
         np.testing.assert_array_equal(dataset.matrix.T, expected.to_numpy(float), strict=True)

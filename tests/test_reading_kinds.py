@@ -200,7 +200,7 @@ def test_geo_series(file):
     ]
     adata = mi3net.read(file("\n".join(lines), encoding="latin-1"))
     np.testing.assert_array_equal(adata.X.ravel(), [1.5, np.nan, np.nan])
-    assert adata.obs.fillna(-1).to_dict("list") == {
+    assert adata.obs.astype(object).fillna(-1).to_dict("list") == {
         "age": [5, -1, 7],
         "tissue": ["liver", "lung", -1],
         "tissue_ch2": ["pool"] * 3,

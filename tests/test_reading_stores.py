@@ -72,7 +72,7 @@ def test_10x_h5(version, tmp_path):
         group = file.create_group("matrix" if version == 3 else "GRCh38")
         group.update({key: np.array(values, "S") for key, values in (names | {"barcodes": CELLS}).items()})
         group.update(data=COUNTS.data, indices=COUNTS.indices, indptr=COUNTS.indptr, shape=COUNTS.T.shape)
-    ours, theirs = mi3net.read(tmp_path / "counts.h5"), scanpy.read_10x_h5(tmp_path / "counts.h5")
+    ours, theirs = mi3net.read(tmp_path / "counts.h5"), scanpy.io.read_10x_h5(tmp_path / "counts.h5")
     theirs.var_names_make_unique()
     assert_counts(ours, theirs.n_vars)
     pd.testing.assert_frame_equal(ours.to_df(), theirs.to_df(), check_dtype=False)
@@ -104,7 +104,7 @@ def test_zarr(cells, tmp_path):
     assert_counts(mi3net.read(path), 5)
     for layer in None, "dense", "by_gene":
         part = mi3net.read(path, layer=layer, samples="batch=a", keep_genes=["MYC", "CD3"])
-        assert part.to_df().equals(cells[cells.obs["batch"] == "a", ["MYC", "CD3"]].to_df())
+        assert part.to_df().equals(cells[cells.obs["batch"] == "a", ["MYC", "CD3"]].to_df(layer))
 
 
 def test_an_error_leaves_no_h5ad_open(cells, tmp_path):

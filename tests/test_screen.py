@@ -6,15 +6,11 @@ Bytes are forced on whatever the processor, so one without the instruction runs 
 import os
 import subprocess
 import sys
-from importlib.util import find_spec
-from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 from llvmlite.binding import get_host_cpu_features
 from pandas.testing import assert_frame_equal
-from scipy import sparse
 from scipy.stats import zscore
 
 from mi3net import search_pairs
@@ -32,9 +28,7 @@ def genes_of(kind, n_genes, n_samples):
     rng = np.random.default_rng(KINDS.index(kind))
     latent = simulations.correlated(n_genes, n_samples, rng)
     if kind == "real":  # the blood cells that Scanpy ships
-        with h5py.File(Path(find_spec("scanpy").origin).parent / "datasets/10x_pbmc68k_reduced.h5ad") as file:
-            stored = file["raw.X" if "raw.X" in file else "raw/X"]
-            counts = sparse.csr_matrix(tuple(stored[part][:] for part in ("data", "indices", "indptr")))
+        counts = pytest.importorskip("scanpy").datasets.pbmc68k_reduced().raw.X
         values = counts[:n_samples].toarray().T.astype(float)
         return values[np.count_nonzero(values, axis=1) > 2][:n_genes]
     return {

@@ -13,18 +13,16 @@ import math
 import os
 import re
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, wraps
 from numbers import Real
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from .messages import InputError
-
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
 
 # The names of all public functions and their options, which R and the command line spell differently.
 PUBLIC_NAMES: set[str] = set()
@@ -121,7 +119,7 @@ def _names(option: str, value: Any) -> list[str]:
 
 def _parameter(name: str, annotation: Any, default: Any = None) -> Parameter:
     declared, option = get_args(annotation) if get_origin(annotation) is Annotated else (annotation, Option())
-    members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
+    members = get_args(declared) if get_origin(declared) is Union else (declared,)
     choices = tuple(word for member in members if get_origin(member) is Literal for word in get_args(member))
     types = tuple(member for member in members if isinstance(member, type) and member is not NoneType)
     return Parameter(name, option if default is None else replace(option, default=default), choices, types)
@@ -132,13 +130,18 @@ def members(group: type) -> dict[str, Parameter]:
     return {name: _parameter(name, hint) for name, hint in group.__annotations__.items()}
 
 
+def _arguments(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """As the source declares them. An annotation may name a class that only type checkers import."""
+    return inspect.signature(inspect.unwrap(function), annotation_format=Format.FORWARDREF).parameters
+
+
 def _written_help(function: Callable[..., Any]) -> dict[str, str]:
     """The entries under "Parameters" in the function's docstring, as the source has it."""
     section = _SECTION.search(inspect.getdoc(inspect.unwrap(function)) or "")
     return {name: " ".join(text.split()) for name, text in _ENTRY.findall(section[1] if section else "")}
 
 
-def same_help_as(
+def same_help_as[**Arguments, Returned](
     other: Callable[..., Any],
 ) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """For a function that hands options on to ``other``: they keep the help that they have there."""
@@ -154,7 +157,7 @@ def same_help_as(
 def parameters(function: Callable[..., Any]) -> Mapping[str, Parameter]:
     """A function's options. Those that its docstring describes come first, in that order."""
     found: dict[str, Parameter] = {}
-    for name, declared in inspect.signature(inspect.unwrap(function)).parameters.items():
+    for name, declared in _arguments(function).items():
         if declared.kind is declared.VAR_KEYWORD:
             for group in get_args(declared.annotation):
                 found |= members(group)
@@ -188,7 +191,7 @@ def filled(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, 
     return values
 
 
-def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def checked[**Arguments, Returned](function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Make a function public: its body receives every option, checked and filled in.
 
     The result also lists every option in its signature and docstring, for ``help()`` and notebooks.
@@ -198,7 +201,7 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
     # Types are left out, as they would fill a screen. The docstring says what each option takes.
     arguments = {
         name: argument.replace(annotation=argument.empty)
-        for name, argument in inspect.signature(function).parameters.items()
+        for name, argument in _arguments(function).items()
         if argument.kind is not argument.VAR_KEYWORD and not (name in options and argument.kind is _KEYWORD)
     }
     keywords = [

@@ -262,7 +262,7 @@ def _gene_rows(adata: AnnData, settings: DataSettings) -> pd.Series:
         steps.name_genes()
     selection = steps.selection
     rows = pd.Series(selection.origins, selection.names if steps.collapse == "none" else selection.symbols)
-    if not settings.use_raw or adata.raw.var_names.equals(adata.var_names):
+    if not settings.use_raw or adata.raw is None or adata.raw.var_names.equals(adata.var_names):
         return rows
     labels = pd.Series(rows.index, adata.raw.var_names[rows.to_numpy()], name="label")
     places = pd.Series(np.arange(adata.n_vars), adata.var_names, name="row")

@@ -20,19 +20,13 @@
     c(.listedIn(project, "dependencies"), .listedIn(project, "plot"))
 }
 
-# From version 1.41, reticulate builds an environment from what packages and the
-# user declare, unless the user has chosen a Python.
+# Reticulate builds an environment from what packages and the user declare,
+# unless the user has chosen a Python. h5py has no build for Python 3.15 yet.
 .declareNeeds <- function(...) {
-    declare <- asNamespace("reticulate")[["py_require"]]
-    if (!is.null(declare)) {
-        declare(.needs(), python_version = ">=3.11")
-    }
+    reticulate::py_require(.needs(), python_version = ">=3.14,<3.15")
 }
 
 .importBridge <- function() {
-    # An older reticulate would offer to install a Python that is too old.
-    offer <- "RETICULATE_MINICONDA_ENABLED"
-    withr::local_envvar(stats::setNames(Sys.getenv(offer, "false"), offer))
     tryCatch(.startPython(), error = function(error) {
         .error(
             "mi3net's Python side could not be loaded. Run ",

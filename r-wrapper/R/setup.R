@@ -1,11 +1,11 @@
 #' Set up the Python side
 #'
-#' With reticulate 1.41 or later you need not run this. The R package carries
-#' its Python code and declares the libraries that it needs, and reticulate
-#' fetches them, with a Python, on first use.
+#' Most users need not run this. The R package carries its Python code and
+#' declares the libraries that it needs, and reticulate fetches them, with a
+#' Python, on first use.
 #'
-#' For an older reticulate, `setupPython` installs the Python package into a
-#' virtual environment, where reticulate finds it in later sessions. Run it
+#' For a Dask cluster or a lasting environment, `setupPython` installs the
+#' Python package into a virtual environment, which reticulate finds. Run it
 #' once, and again after updating the R package. An environment that exists is
 #' kept, and installed into.
 #'
@@ -17,8 +17,8 @@
 #'   mi3net is on no package index.
 #' @param envname The name or path of the virtual environment. Only the default
 #'   is found without further steps.
-#' @param python The Python, 3.11 or later, from which a new environment is
-#'   made. If you have none, `reticulate::install_python("3.11:latest")`
+#' @param python The Python, 3.14 or later, from which a new environment is
+#'   made. If you have none, `reticulate::install_python("3.14:latest")`
 #'   installs one and returns its path.
 #' @param extras Optional features: `"plot"` for plots, `"dask"` for clusters.
 #' @return The path of the environment's Python, invisibly.
@@ -47,15 +47,13 @@ setupPython <- function(source, envname = "r-mi3net",
     }
     if (!file.exists(own)) {
         .run(
-            python, c("-c", "import sys; sys.exit(sys.version_info < (3, 11))"),
+            python, c("-c", "import sys; sys.exit(sys.version_info < (3, 14))"),
             paste(
-                "Set python to the path of Python 3.11 or later. If you have",
-                "none, use python = reticulate::install_python('3.11:latest'),",
-                "or update reticulate, which then needs no set-up at all."
+                "Set python to the path of Python 3.14 or later. If you have",
+                "none, use python = reticulate::install_python('3.14:latest')."
             )
         )
         .run(python, c("-m", "venv", home), "The environment was not made.")
-        pipInstall("pip>=24.1") # earlier ones refuse a file:// URL
     }
     pipInstall(requirement)
     chosen <- Sys.getenv("RETICULATE_PYTHON")

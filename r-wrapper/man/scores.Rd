@@ -103,7 +103,7 @@ cmi2(x, y, z = NULL, transform = NULL, unit = NULL)
 
 \item{estimator}{The exact kernel, its grid form (up to three genes), the quicker of those two, equal-width bins, a Gaussian, or a regression of the first gene on one or two others (series). Default: exact. Allowed: 'exact' or 'grid' or 'kernel' or 'binned' or 'gaussian' or 'series'.}
 
-\item{transform}{Values as given, ranks, normal scores, or normal scores that keep extreme samples. If left out: standardize, or extremes for the series estimator. Allowed: 'extremes' or 'rank' or 'normal' or 'standardize'.}
+\item{transform}{Values as given, ranks, normal scores, or normal scores that keep extreme samples. If left out: standardize, or extremes for the series estimator. Allowed: 'standardize' or 'rank' or 'normal' or 'extremes'.}
 
 \item{bandwidth}{The kernel's width, by rule or in standard deviations. Default: silverman. Allowed: 'silverman' or 'scott' or a number from 0.01 to 100.}
 

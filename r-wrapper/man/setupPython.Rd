@@ -19,8 +19,8 @@ mi3net is on no package index.}
 \item{envname}{The name or path of the virtual environment. Only the default
 is found without further steps.}
 
-\item{python}{The Python, 3.11 or later, from which a new environment is
-made. If you have none, \code{reticulate::install_python("3.11:latest")}
+\item{python}{The Python, 3.14 or later, from which a new environment is
+made. If you have none, \code{reticulate::install_python("3.14:latest")}
 installs one and returns its path.}
 
 \item{extras}{Optional features: \code{"plot"} for plots, \code{"dask"} for clusters.}
@@ -29,13 +29,13 @@ installs one and returns its path.}
 The path of the environment's Python, invisibly.
 }
 \description{
-With reticulate 1.41 or later you need not run this. The R package carries
-its Python code and declares the libraries that it needs, and reticulate
-fetches them, with a Python, on first use.
+Most users need not run this. The R package carries its Python code and
+declares the libraries that it needs, and reticulate fetches them, with a
+Python, on first use.
 }
 \details{
-For an older reticulate, \code{setupPython} installs the Python package into a
-virtual environment, where reticulate finds it in later sessions. Run it
+For a Dask cluster or a lasting environment, \code{setupPython} installs the
+Python package into a virtual environment, which reticulate finds. Run it
 once, and again after updating the R package. An environment that exists is
 kept, and installed into.
 

@@ -174,5 +174,7 @@ def test_a_saved_seurat_object_is_read(r):
     adata = mi3net.read(path)
     cells = r["readRDS"](str(path))
     counts = from_r(r("function(x) as.matrix(x@assays$RNA@counts)")(cells))
-    pd.testing.assert_frame_equal(adata.to_df(), counts.T, check_index_type=False, check_column_type=False)
+    pd.testing.assert_frame_equal(
+        adata.to_df().sparse.to_dense(), counts.T, check_index_type=False, check_column_type=False
+    )
     assert adata.obs["nCount_RNA"].tolist() == counts.sum().tolist()

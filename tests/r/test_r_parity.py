@@ -148,7 +148,7 @@ def test_four_ways_in_give_identical_tables(r, rscript, tmp_path, monkeypatch):
         flags = [f"--{option}={value}" for option, value in options.items()]
         command = [sys.executable, "-m", "mi3net", name, "counts.tsv", "--genes", "rows", *flags]
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        table = pd.read_csv(io.StringIO(printed), sep="\t", float_precision="round_trip")
+        table = pd.read_csv(io.StringIO(printed), sep="\t")
         assert_identical(table, expected[name], f"command line, {name}")
 
     rscript(INPUTS + CALLS + 'saveRDS(tables, "tables.rds")')

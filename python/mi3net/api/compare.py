@@ -14,11 +14,9 @@ if TYPE_CHECKING:
 @overload
 def compare_edges(
     data: object, *, dry_run: Literal[False] = False, **options: Unpack[CompareOptions]
-) -> "Comparison": ...
+) -> Comparison: ...
 @overload
-def compare_edges(
-    data: object, *, dry_run: Literal[True], **options: Unpack[CompareOptions]
-) -> "Estimate": ...
+def compare_edges(data: object, *, dry_run: Literal[True], **options: Unpack[CompareOptions]) -> Estimate: ...
 @checked
 def compare_edges(data: object, *, dry_run: DryRun = False, **options: Unpack[CompareOptions]) -> Any:
     """Find the edges that differ between two conditions.
@@ -44,9 +42,10 @@ def compare_edges(data: object, *, dry_run: DryRun = False, **options: Unpack[Co
 
     Examples
     --------
-    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> data = mi3net.datasets.nine_genes().data
+    >>> data.iloc[175:, 3] *= -1  # u1 now falls with x1
+    >>> adata = anndata.AnnData(data)
     >>> adata.obs["arm"] = ["control"] * 175 + ["treated"] * 175
-    >>> adata.X[175:, 3] *= -1  # u1 now falls with x1
     >>> changes = mi3net.compare_edges(adata, condition="arm", regulators=["x1", "x2", "x3"])
     >>> changes.edges.query("q_value < 0.05")[["source", "target"]].to_numpy().tolist()
     [['x1', 'u1']]

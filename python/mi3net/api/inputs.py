@@ -4,30 +4,30 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from ..data.expression import Dataset
 from ..data.sources import as_dataset, refuse_matrix_choice
 from ..files import protect
 from ..io.reading.paths import ending
 from ..messages import OUT_OF_MEMORY, InputError
-from ..settings import DataSettings
+from ..settings import DataSettings, JobSettings
 
 if TYPE_CHECKING:
     from ..execution.budget import Estimate
-    from ..methods.driver import Found, Job, Settings
+    from ..methods.driver import Job
+    from ..results.base import Result
 
-Chosen = TypeVar("Chosen", bound=DataSettings)
 
 _R_FILES = (".rds", ".rda", ".rdata")
 
 
-def run_job(
-    kind: "type[Job[Settings, Found]]",
+def run_job[Settings: JobSettings, Found: Result](
+    kind: type[Job[Settings, Found]],
     data: object,
-    settings: "Settings",
-    settle: "Callable[[Dataset, Settings], Settings]" = lambda _, settings: settings,
-) -> "Found | Estimate":
+    settings: Settings,
+    settle: Callable[[Dataset, Settings], Settings] = lambda _, settings: settings,
+) -> Found | Estimate:
     """Run a method on whatever the user holds. ``settle`` may adjust the settings once the data are open."""
     from ..methods.driver import drive
 
@@ -39,7 +39,7 @@ def run_job(
     raise MemoryError(OUT_OF_MEMORY)
 
 
-def opened(data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
+def opened[Chosen: DataSettings](data: object, settings: Chosen) -> tuple[Dataset, Chosen]:
     """The data as a ``Dataset``, and the settings with each file that they name replaced by its contents."""
     contents = {name: table_from(getattr(settings, name)) for name in ("sample_table", "probe_map")}
     for name in ("samples", "keep_genes"):

@@ -18,7 +18,7 @@ class _Reading(Preparation, total=False):
 
 
 @checked
-def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading]) -> "AnnData":
+def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading]) -> AnnData:
     """Read expression values as an AnnData of samples by genes.
 
     Repeated names stay unless ``collapse`` is set.
@@ -70,7 +70,10 @@ def read(path: PathName, *, backed: bool = False, **preparation: Unpack[_Reading
     steps.filter_genes()
     selection = steps.selection.loaded()
     matrix = selection.matrix.tocsr() if is_sparse(selection.matrix) else selection.matrix
-    return anndata.AnnData(matrix, obs=selection.sample_table.copy(), var=selection.gene_table.copy())
+    obs, var = (
+        table.set_axis(table.index.astype(str)) for table in (selection.sample_table, selection.gene_table)
+    )
+    return anndata.AnnData(matrix, obs=obs, var=var)
 
 
 @checked

@@ -51,7 +51,7 @@ class Design:
     knockouts: bool = False
 
     @classmethod
-    def plain(cls, n_samples: int) -> "Design":
+    def plain(cls, n_samples: int) -> Design:
         """Independent samples with nothing to remove."""
         same, none = np.zeros(n_samples, dtype=np.int64), np.empty((n_samples, 0))
         return cls(same, none, none, same, np.arange(n_samples), same, same)
@@ -79,7 +79,7 @@ class Design:
         """Rows of genes by samples, less their mean and all else that the design explains."""
         return self.projection.remove(rows)
 
-    def subsample(self, samples: np.ndarray) -> "Design":
+    def subsample(self, samples: np.ndarray) -> Design:
         """The design of some samples, given by their ascending positions."""
         perturbed = None if self.perturbed is None else perturbed_among(self.perturbed, samples)
         codes: dict[str, Any] = {

@@ -51,7 +51,9 @@ def _with_best_columns(edges: pd.DataFrame, genes: pd.Index, what: str) -> pd.Da
         others = [heading for heading in edges if heading != end and role_of(heading) == end]
         if not others and not matches(end):
             others = [
-                name for name in edges.select_dtypes(object) if role_of(name) is None and name not in swaps
+                name
+                for name in edges.select_dtypes([object, str])
+                if role_of(name) is None and name not in swaps
             ]
         if others and (best := max([end, *others], key=matches)) != end:
             tell(f"The {end}s of {what} are taken from its column {best!r}, which matches more genes.")

@@ -84,7 +84,7 @@ class Expression:
         """A column of the sample table that has a value for every sample."""
         return complete_column(self.sample_table, name)
 
-    def subsample(self, samples: np.ndarray) -> "Expression":
+    def subsample(self, samples: np.ndarray) -> Expression:
         """The same genes on some samples. Genes that become constant are neither regulators nor targets."""
         matrix = self.matrix[samples]
         blocks = gene_blocks(matrix, np.arange(len(self.genes)))

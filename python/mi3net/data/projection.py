@@ -25,7 +25,7 @@ class Projection:
     blocks: list[tuple[slice, np.ndarray]]
 
     @classmethod
-    def of(cls, groups: np.ndarray, depth: np.ndarray, additive: np.ndarray) -> "Projection":
+    def of(cls, groups: np.ndarray, depth: np.ndarray, additive: np.ndarray) -> Projection:
         """``depth`` holds the terms of the depth curve, the most important first.
 
         A group that is too small for a term of its own shares that term with the other small groups.
@@ -34,7 +34,7 @@ class Projection:
         order = np.lexsort((groups, sizes[groups]))
         projection, sizes, depth = cls(order, []), np.sort(sizes), depth[order]
         ends = np.cumsum(sizes).tolist()
-        for span in map(slice, [0, *ends], ends):
+        for span in map(slice, [0, *ends], ends, strict=False):
             terms = depth[span, : _affordable_terms(span.stop - span.start)]
             projection.blocks.append((span, _orthonormal(np.column_stack([np.ones(len(terms)), terms]))))
 

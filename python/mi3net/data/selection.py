@@ -41,7 +41,7 @@ class Selection:
     def names(self) -> pd.Index:
         return self.gene_table.index
 
-    def genes(self, keep: np.ndarray) -> "Selection":
+    def genes(self, keep: np.ndarray) -> Selection:
         return replace(
             self,
             columns=self.columns[keep],
@@ -50,18 +50,18 @@ class Selection:
             origins=self.origins[keep],
         )
 
-    def samples(self, keep: np.ndarray) -> "Selection":
+    def samples(self, keep: np.ndarray) -> Selection:
         factors = None if self.size_factors is None else self.size_factors[keep]
         return replace(
             self, rows=self.rows[keep], sample_table=self.sample_table.iloc[keep], size_factors=factors
         )
 
-    def holding(self, matrix: Matrix) -> "Selection":
+    def holding(self, matrix: Matrix) -> Selection:
         """The same labels on a matrix of just the selected values."""
         rows, columns = map(np.arange, matrix.shape)
         return replace(self, matrix=matrix, rows=rows, columns=columns, log=False, size_factors=None)
 
-    def loaded(self) -> "Selection":
+    def loaded(self) -> Selection:
         """The selection in memory, as an array or a CSC matrix. A source in that form is not copied."""
         if self._is_loaded():
             return self

@@ -34,7 +34,7 @@ class Steps:
     dropped: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def start(cls, dataset: Dataset, settings: DataSettings) -> "Steps":
+    def start(cls, dataset: Dataset, settings: DataSettings) -> Steps:
         """The chosen samples, and all genes with their symbols."""
         n_samples, n_genes = dataset.matrix.shape
         if not n_samples or not n_genes:

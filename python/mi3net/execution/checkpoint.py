@@ -194,6 +194,6 @@ def _read(folder: Path, block: object) -> Arrays | None:
                 raise zipfile.BadZipFile
         with np.load(path) as stored:
             return tuple(stored[f"arr_{number}"] for number in range(stored["count"]))
-    except (zipfile.BadZipFile, OSError, ValueError, EOFError, KeyError, RuntimeError):
+    except zipfile.BadZipFile, OSError, ValueError, EOFError, KeyError, RuntimeError:
         warn(f"The checkpoint block {folder.name}/{path.name} is damaged, and is computed again.")
         return None

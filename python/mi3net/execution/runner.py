@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from .cluster import Cluster
 from .progress import progress_meter
 from .stage import Arrays, Stage
 from .threads import Threads
-
-Block = TypeVar("Block")
 
 
 class Runner:
@@ -53,7 +51,7 @@ class Runner:
         if isinstance(error, InputError) and (opened := vars(self).get("_checkpoint")):
             opened.release()
 
-    def run(
+    def run[Block](
         self,
         stage: Stage,
         shared: Sequence[Any],

@@ -97,7 +97,7 @@ def is_result_file(path: PathName) -> bool:
 
 
 @contextmanager
-def _hdf5_written_whole(path: PathName, size: int, **options: Any) -> Iterator["h5py.File"]:
+def _hdf5_written_whole(path: PathName, size: int, **options: Any) -> Iterator[h5py.File]:
     """An HDF5 file of about ``size`` bytes, which is built in memory and then written.
 
     HDF5 must never meet a full disk itself. It writes while it frees its objects, where an error is lost or
@@ -113,7 +113,7 @@ def _hdf5_written_whole(path: PathName, size: int, **options: Any) -> Iterator["
         stream.write(image.getbuffer())
 
 
-def save_h5ad(adata: "AnnData", path: PathName) -> None:
+def save_h5ad(adata: AnnData, path: PathName) -> None:
     from anndata.io import write_elem
 
     adata.strings_to_categoricals()

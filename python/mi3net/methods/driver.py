@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from ..data.expression import Dataset, Expression
 from ..data.prepare import prepare
@@ -13,11 +13,8 @@ from ..execution.threads import one_blas_thread
 from ..results.base import Result
 from ..settings import JobSettings
 
-Settings = TypeVar("Settings", bound=JobSettings)
-Found = TypeVar("Found", bound=Result)
 
-
-class Job(ABC, Generic[Settings, Found]):
+class Job[Settings: JobSettings, Found: Result](ABC):
     """One method on one expression matrix.
 
     A subclass's constructor refuses data that the method cannot use. It also replaces, in ``settings``, the
@@ -41,7 +38,9 @@ class Job(ABC, Generic[Settings, Found]):
         """The result's own fields. The driver adds those that every result has."""
 
 
-def drive(kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings) -> Found | Estimate:
+def drive[Settings: JobSettings, Found: Result](
+    kind: type[Job[Settings, Found]], dataset: Dataset, settings: Settings
+) -> Found | Estimate:
     """Run a method on the data or, in a dry run, only estimate it."""
     with one_blas_thread():
         expression = prepare(

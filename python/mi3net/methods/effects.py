@@ -39,7 +39,7 @@ class Perturbations:
     own_samples: sparse.csr_array
 
     @classmethod
-    def of(cls, expression: Expression) -> "Perturbations | None":
+    def of(cls, expression: Expression) -> Perturbations | None:
         """None if no regulator is perturbed.
 
         Effects come from one ridge regression on the indicators X of all labels, so that a sample may perturb

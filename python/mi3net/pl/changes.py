@@ -25,7 +25,7 @@ def comparison(
     alpha: Alpha = ALPHA,
     group: Group = None,
     ax: Any = None,
-) -> "Axes":
+) -> Axes:
     """The most surely changed edges, each with its correlation in both conditions.
 
     Edges that do not pass ``alpha`` are pale. They are drawn only if none passes, or if ``genes`` is set.
@@ -47,9 +47,10 @@ def comparison(
 
     Examples
     --------
-    >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+    >>> data = mi3net.datasets.nine_genes().data
+    >>> data.iloc[1::2, 3] *= -1
+    >>> adata = anndata.AnnData(data)
     >>> adata.obs["arm"] = ["control", "treated"] * 175
-    >>> adata.X[1::2, 3] *= -1
     >>> changes = mi3net.compare_edges(adata, condition="arm", regulators=["x1", "x2", "x3"])
     >>> mi3net.pl.save(mi3net.pl.comparison(changes), "changes.png")
     """

@@ -31,7 +31,7 @@ _BAR = np.array([(0, 0.65), (-0.25, 0.65), (-0.25, -0.65), (0, -0.65), (0, 0.65)
 
 
 def draw_graph(
-    ax: "Axes",
+    ax: Axes,
     edges: pd.DataFrame,
     *,
     directed: bool,
@@ -100,7 +100,7 @@ def draw_graph(
         ax.text(1, 0, note, transform=ax.transAxes, ha="right", va="bottom", size=7, color=style.GREY)
 
 
-def _legend(ax: "Axes", edges: pd.DataFrame, signs: list[int], **marks: bool) -> None:
+def _legend(ax: Axes, edges: pd.DataFrame, signs: list[int], **marks: bool) -> None:
     """Only the marks that occur in the picture are explained."""
     from matplotlib.lines import Line2D
 
@@ -147,7 +147,7 @@ def _curves(points: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 
 def _draw_heads(
-    ax: "Axes",
+    ax: Axes,
     curves: np.ndarray,
     radii: np.ndarray,
     signs: list[int],

@@ -35,7 +35,7 @@ def network(
     directed: Directed = None,
     ax: Any = None,
     **choice: Unpack[Choice],
-) -> "Axes":
+) -> Axes:
     """A network or, of a large one, the leading regulators with their best targets.
 
     Where edges have q-values, only those that pass ``alpha`` are drawn. The title says what is left out.
@@ -100,7 +100,7 @@ def cofactor_network(
     labels: Labels = 10,
     group: Group = None,
     ax: Any = None,
-) -> "Axes":
+) -> Axes:
     """The most often chosen cofactors and their targets, as in Figure 6 of the MI3 paper.
 
     The edges of ``given``, which reach every target, are left out.

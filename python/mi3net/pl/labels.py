@@ -16,7 +16,7 @@ _BACKING = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.75, "
 
 
 def place_labels(
-    ax: "Axes",
+    ax: Axes,
     points: np.ndarray,
     radii: np.ndarray,
     names: Mapping[int, str],

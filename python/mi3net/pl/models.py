@@ -25,7 +25,7 @@ def information(
     labels: Annotated[int, Option(at_least=0)] = 8,
     group: Group = None,
     ax: Any = None,
-) -> "Axes":
+) -> Axes:
     """Coordinative against correlative information, a point for each model (MI3 paper, Figure 5).
 
     Above the line, two regulators tell more together than apart.
@@ -102,7 +102,7 @@ def cofactors(
     top: Annotated[int, Option(at_least=1, at_most=200)] = 20,
     group: Group = None,
     ax: Any = None,
-) -> "Axes":
+) -> Axes:
     """How often each regulator is chosen, beside the count that it would have without ``given``.
 
     The q-values that colour the bars test whether a cofactor interacts with ``given``, not its count.

@@ -111,7 +111,7 @@ def _chosen_model(models: PairModels, target: str | None, rank: int) -> pd.Serie
     return rows[rows["rank"] == rank].iloc[0]
 
 
-def _draw_dots(ax: "Axes", values: np.ndarray, colour_title: str) -> None:
+def _draw_dots(ax: Axes, values: np.ndarray, colour_title: str) -> None:
     first, second, target = values
     # The few most extreme samples would take up most of the colours.
     low, high = np.quantile(target, [0.02, 0.98])
@@ -141,7 +141,7 @@ def _bins(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return (~is_lowest).astype(int) + is_high, names
 
 
-def _draw_means(ax: "Axes", regulators: np.ndarray, target: np.ndarray, design: Design, second: str) -> None:
+def _draw_means(ax: Axes, regulators: np.ndarray, target: np.ndarray, design: Design, second: str) -> None:
     """The target's mean in each combination of bins, once the design's effects are taken out of it.
 
     The bins and the design are fitted together. Taking the design out first would also take the part of a
@@ -172,7 +172,7 @@ def _draw_means(ax: "Axes", regulators: np.ndarray, target: np.ndarray, design: 
     style.legend(ax, entries[::-1], title=f"{second}\n(samples)", loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def _draw_triangle(ax: "Axes", names: list[str], row: pd.Series, between: float, unit: str) -> None:
+def _draw_triangle(ax: Axes, names: list[str], row: pd.Series, between: float, unit: str) -> None:
     """The three genes at the corners. Each side is as thick as the information that its ends share."""
     corners = np.array([(0, 0), (1, 0), (0.5, 0.87)])
     sides = {(0, 2): row["mi_1"], (1, 2): row["mi_2"], (0, 1): between}

@@ -33,7 +33,7 @@ _POLL_SECONDS = 0.1
 
 # The open calls, under names that R chooses. There are several when an R function that Python has asked for
 # calls mi3net in turn.
-_calls: dict[bytes, "_Call"] = {}
+_calls: dict[bytes, _Call] = {}
 
 
 def exchange(message: wire.Node) -> wire.Node:

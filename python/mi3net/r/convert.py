@@ -40,7 +40,7 @@ def to_r(value: Any) -> Any:
     """
     _host()
     converted = session.to_r(value)
-    from rpy2 import robjects
+    import rpy2.robjects as robjects
 
     with robjects.default_converter.context():
         return robjects.default_converter.rpy2py(converted)

@@ -65,7 +65,7 @@ class Result:
         """False for what was read from a printed table, which does not say what was searched, or how."""
         return self.n_samples > 0
 
-    def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
+    def _assembled(self, **assembly: Unpack[Assembly]) -> EdgeList:
         """The network that this result stands for."""
         raise NotImplementedError
 
@@ -214,7 +214,7 @@ class EdgeList(Result):
     def _significant_edges(self) -> pd.DataFrame:
         return exports.significant(self.edges)
 
-    def _assembled(self, **assembly: Unpack[Assembly]) -> "EdgeList":
+    def _assembled(self, **assembly: Unpack[Assembly]) -> EdgeList:
         if assembly.get("acyclic") is not None:
             raise InputError("acyclic applies to pair models, but this is a network already.")
         if (alpha := assembly.get("alpha")) is None:

@@ -54,9 +54,10 @@ class Comparison(Result):
 
         Examples
         --------
-        >>> adata = anndata.AnnData(mi3net.datasets.nine_genes().data)
+        >>> data = mi3net.datasets.nine_genes().data
+        >>> data.iloc[1::2, 3] *= -1
+        >>> adata = anndata.AnnData(data)
         >>> adata.obs["arm"] = ["a", "b"] * 175
-        >>> adata.X[1::2, 3] *= -1
         >>> changes = mi3net.compare_edges(adata, condition="arm", regulators=["x1", "x2", "x3"])
         >>> changes.summary().loc[0, ["regulator", "targets"]].tolist()
         ['x1', 'u1']

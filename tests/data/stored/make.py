@@ -14,7 +14,7 @@ import mi3net
 from mi3net.io.storage import FORMAT_VERSION
 
 HERE = Path(__file__).parent
-DATA = pd.read_csv(HERE.parent / "scores" / "expression.csv", index_col=0, float_precision="round_trip")
+DATA = pd.read_csv(HERE.parent / "scores" / "expression.csv", index_col=0)
 SAMPLES = pd.DataFrame({"arm": ["control", "treated"] * 60}, DATA.index)
 # Each job's name, method and options. Together they run every stage that a checkpoint keeps.
 JOBS = {

@@ -30,7 +30,7 @@ class Covariates:
     measurements: dict[str, np.ndarray]
 
     @classmethod
-    def read(cls, table: pd.DataFrame, names: Iterable[str], notes: Notes) -> "Covariates":
+    def read(cls, table: pd.DataFrame, names: Iterable[str], notes: Notes) -> Covariates:
         labels, measurements = {}, {}
         for name in sorted(set(names)):
             column = complete_column(table, name)
@@ -48,7 +48,7 @@ class Covariates:
                 )
         return cls(labels, measurements)
 
-    def subsample(self, samples: np.ndarray) -> "Covariates":
+    def subsample(self, samples: np.ndarray) -> Covariates:
         labels = {name: pd.factorize(codes[samples])[0] for name, codes in self.labels.items()}
         return Covariates(labels, {name: values[samples] for name, values in self.measurements.items()})
 

@@ -45,7 +45,7 @@ class Depth:
     notice: str = ""
 
     @classmethod
-    def of(cls, survey: Survey, normalize: Literal["auto"] | bool) -> "Depth":
+    def of(cls, survey: Survey, normalize: Literal["auto"] | bool) -> Depth:
         """Unless ``normalize`` forces it, depth plays a part only in counts, their logs, and cells."""
         table, is_forced = survey.source.sample_table, normalize is True
         if survey.is_counts or (is_forced and survey.is_linear):
@@ -73,7 +73,7 @@ class Depth:
         )
 
     @classmethod
-    def _of_counts(cls, survey: Survey, depths: np.ndarray, origin: str) -> "Depth":
+    def _of_counts(cls, survey: Survey, depths: np.ndarray, origin: str) -> Depth:
         factors, empty = _relative(depths), _is_empty(depths)
         is_removed = survey.is_cells or np.log(factors[~empty]).std() > UNEVEN_DEPTH
         steps = "took logs, and allowed for depth" if is_removed else "and took logs"
@@ -87,7 +87,7 @@ class Depth:
             ),
         )
 
-    def subsample(self, samples: np.ndarray) -> "Depth":
+    def subsample(self, samples: np.ndarray) -> Depth:
         arrays = (self.size_factors, self.log_depths, self.empty)
         size_factors, log_depths, empty = (None if array is None else array[samples] for array in arrays)
         return Depth(size_factors, log_depths, empty, self.notice)

@@ -78,7 +78,7 @@ def _typical_size(rows: np.ndarray) -> np.ndarray:
     return np.sort(np.abs(rows, order="C"))[:, rows.shape[1] // 2]
 
 
-def exact_copies(panel: "np.ndarray | csr_matrix") -> np.ndarray:
+def exact_copies(panel: np.ndarray | csr_matrix) -> np.ndarray:
     """For each sample, the first one with the same values.
 
     Samples with few, small counts can be equal by chance, and stay apart.

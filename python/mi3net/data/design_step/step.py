@@ -197,7 +197,7 @@ class DesignStep:
         if self._perturbed is not None:
             genes = self._perturbed.sort_values("label").groupby("sample")
             labels += [
-                pd.factorize(genes[part].agg("\0".join).reindex(range(n_samples), fill_value=""))[0]
+                pd.factorize(genes[part].agg(tuple).reindex(range(n_samples)), use_na_sentinel=False)[0]
                 for part in ("label", "column")
             ]
         donors = [] if self._donors is None else [self._donors]

@@ -51,7 +51,7 @@ class Survey:
     is_cells: bool
 
     @classmethod
-    def of(cls, source: Selection) -> "Survey":
+    def of(cls, source: Selection) -> Survey:
         glimpse = source.samples(spaced(len(source.rows), SAMPLES_GLIMPSED)).dense()
         glimpse[:, ~np.isfinite(glimpse).all(axis=0)] = 0
         lowest, highest = glimpse.min(axis=0), glimpse.max(axis=0)
@@ -146,7 +146,7 @@ class Survey:
             return piece
         return np.maximum((piece.toarray() if is_sparse(piece) else piece) - self.floor[genes], 0)
 
-    def panel(self, size_factors: np.ndarray | None) -> "np.ndarray | csr_matrix":
+    def panel(self, size_factors: np.ndarray | None) -> np.ndarray | csr_matrix:
         """Samples by genes, in float32: the most variable genes of cells, or else well-measured ones."""
         source = replace(self.source, log=self.is_linear, size_factors=size_factors)
         if self.is_cells:
@@ -158,7 +158,7 @@ class Survey:
         values = values[:, np.isfinite(values).all(axis=0)]
         return np.ascontiguousarray(values / np.abs(values).max(initial=1e-300), dtype=np.float32)
 
-    def _above_floor(self, source: Selection, genes: np.ndarray) -> "csr_matrix":
+    def _above_floor(self, source: Selection, genes: np.ndarray) -> csr_matrix:
         from scipy import sparse
 
         parts, by_gene = [], False
@@ -178,7 +178,7 @@ class Survey:
             np.bincount(values.indices, weights, len(self.floor))
             for weights in (None, values.data, np.square(values.data))
         )
-        genes = _in_order(sums, source.names, seen >= min(5, seen.max()))
+        genes = _in_order(sums, source.names, seen >= min(5, int(seen.max())))
         dispersion = pd.Series(squares[genes] / sums[genes] - sums[genes] / values.shape[0])
         excess = dispersion / dispersion.rolling(101, center=True, min_periods=1).median()
         return genes[np.argsort(-excess.to_numpy(), kind="stable")[:PANEL_GENES]]

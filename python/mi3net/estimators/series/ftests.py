@@ -33,7 +33,7 @@ class Models(NamedTuple):
     # The share of each term's gain that counts as evidence.
     credit: float
 
-    def some(self, chosen: np.ndarray) -> "Models":
+    def some(self, chosen: np.ndarray) -> Models:
         return self._replace(rows=self.rows[:, chosen], table=self.table[..., chosen])
 
 

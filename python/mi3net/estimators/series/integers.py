@@ -23,20 +23,20 @@ class Rounded(NamedTuple):
     moved: float  # the farthest that any row was moved, as a share of its length
 
     @classmethod
-    def of(cls, rows: np.ndarray, block: int) -> "Rounded":
+    def of(cls, rows: np.ndarray, block: int) -> Rounded:
         count, n_samples = rows.shape
         numbers = np.zeros((-(-count // block) * block, n_samples + n_samples % 2), dtype=np.int16)
         units = np.zeros(len(numbers), dtype=np.float32)
         return cls(numbers, units, _round(np.ascontiguousarray(rows), numbers, units))
 
     @classmethod
-    def left(cls, rows: np.ndarray) -> "Rounded":
+    def left(cls, rows: np.ndarray) -> Rounded:
         """The rows of a product's left factor."""
         numbers, units, moved = cls.of(rows, ROWS)
         return cls(numbers.reshape(-1, 1, ROWS, numbers.shape[1]), units, moved)
 
     @classmethod
-    def right(cls, columns: np.ndarray) -> "Rounded":
+    def right(cls, columns: np.ndarray) -> Rounded:
         """The columns of a product's right factor, each given as a row."""
         numbers, units, moved = cls.of(columns, COLUMNS)
         words = numbers.view(np.int32).reshape(len(numbers) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)

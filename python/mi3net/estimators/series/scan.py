@@ -59,7 +59,7 @@ class Targets:
     sizes: np.ndarray  # their standard deviations, or 0 if there is nothing to explain
 
     @classmethod
-    def of(cls, pieces: Iterable[Terms], count: int) -> "Targets":
+    def of(cls, pieces: Iterable[Terms], count: int) -> Targets:
         """The ``count`` genes come in pieces, so that only their float32 form is held whole."""
         rows, sizes = np.empty(0), np.empty(0, dtype=np.float32)
         for terms in pieces:

@@ -37,7 +37,7 @@ class Terms:
     @classmethod
     def of(
         cls, values: np.ndarray, names: Sequence[int], transform: Transform, design: Design | None
-    ) -> "Terms":
+    ) -> Terms:
         """``values`` is genes by samples. The first of ``names`` is ``LEVEL`` or ``NORMAL``."""
         design = design if design is not None and design.rank else None
         values = values if design is None else np.take(values, design.projection.order, axis=1)

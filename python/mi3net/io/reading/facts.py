@@ -90,7 +90,7 @@ def _by_heading(table: Dataset, *, as_samples: bool) -> np.ndarray:
     """Which rows of the matrix are facts by their names, if the others are samples or else genes."""
     names = table.sample_table.index
     if as_samples:
-        return np.array(list(map(is_gene_fact, names, table.matrix)), dtype=bool)
+        return np.array(list(map(is_gene_fact, names, table.matrix, strict=True)), dtype=bool)
     is_fact = np.array([SAMPLE_FACT.fullmatch(name) is not None for name in names], dtype=bool)
     # PC1 and PC4 were once symbols of genes, so principal components are known by coming in a series.
     return is_fact | names.str.fullmatch(r"PC\d+") if "PC1" in names and "PC2" in names else is_fact

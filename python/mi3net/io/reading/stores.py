@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import anndata
 import h5py
@@ -72,7 +72,7 @@ def read_whole(path: Path, backed: bool = False) -> anndata.AnnData:
         if path.is_dir():
             return anndata.read_zarr(path)
         if is_compressed(path):
-            return anndata.io.read_elem(store)
+            return cast(anndata.AnnData, anndata.io.read_elem(store))
         return anndata.read_h5ad(path, backed="r" if backed else None)
 
 

@@ -53,7 +53,7 @@ def read_table(path: PathName) -> pd.DataFrame:
         True,
         lambda at, name: at == 0 and bool(are_names or name == "unnamed" or ROW_NAME.fullmatch(name)),
     )
-    for name, column in table.iloc[:, 1:].select_dtypes(object).items():
+    for name, column in table.iloc[:, 1:].select_dtypes([object, str]).items():
         cells = column[:1000].dropna()
         odd = [cell for cell in cells if not is_number(cell) and cell not in MISSING]
         if odd and sum(map(is_text, odd)) * 2 < len(cells):

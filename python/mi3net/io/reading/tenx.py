@@ -36,7 +36,7 @@ def read_mtx(path: Path, listed: Collection[str]) -> Dataset:
     features, barcodes = _names_beside(path, "features", "genes"), _names_beside(path, "barcodes", "cells")
     with open_bytes(path) as stream:
         try:
-            matrix = sparse.coo_matrix(io.mmread(stream))
+            matrix = sparse.coo_matrix(io.mmread(stream, spmatrix=False))
         except ValueError as error:
             raise InputError(f"{str(path)!r} is not a sound Matrix Market file: {error}") from error
     # A header is the one row too many. Cell Ranger has genes in rows, but kallisto and others have cells.

@@ -105,7 +105,7 @@ def _correlate(expression: Expression, transform: Transform, run: Run) -> Arrays
 def count_pairs(expression: Expression) -> int:
     """Pairs that hold a regulator, and are not two probes of one gene."""
 
-    def pairs(genes: np.ndarray, regulators: np.ndarray) -> int:
+    def pairs(genes: np.ndarray | np.integer, regulators: np.ndarray | np.integer) -> int:
         return int(np.sum(regulators * (genes - regulators) + regulators * (regulators - 1) // 2))
 
     probes = np.bincount(expression.identity)

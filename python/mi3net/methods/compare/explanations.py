@@ -114,7 +114,7 @@ class Curves:
     tilt: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, conditions: Sequence[Condition], lines: Sequence[Profiles]) -> "Curves":
+    def of(cls, values: np.ndarray, conditions: Sequence[Condition], lines: Sequence[Profiles]) -> Curves:
         polynomials = rank_functions(values, [2, 3]).transpose(1, 0, 2)
         terms, tilts = [], []
         for condition, line in zip(conditions, lines, strict=True):

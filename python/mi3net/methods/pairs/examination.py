@@ -35,7 +35,7 @@ class SeriesData:
     transform: Transform
 
     @classmethod
-    def of(cls, expression: Expression, transform: Transform) -> "SeriesData":
+    def of(cls, expression: Expression, transform: Transform) -> SeriesData:
         return cls(expression.matrix, expression.design, expression.identity, transform)
 
     def blocks(self, n_models: int) -> list[slice]:

@@ -28,7 +28,7 @@ class Plan:
     activities: Activities | None = None
 
     @classmethod
-    def of(cls, expression: Expression, known: Known | None, rounds: int, seed: int) -> "Plan":
+    def of(cls, expression: Expression, known: Known | None, rounds: int, seed: int) -> Plan:
         rng = np.random.default_rng(seed)
         n_samples, n_genes = expression.matrix.shape
         searches = Searches.draw(rounds, n_samples, len(expression.regulators), rng)

@@ -74,7 +74,7 @@ class Known:
     signs: sparse.csr_array
 
     @classmethod
-    def of(cls, edges: pd.DataFrame, expression: Expression) -> "Known":
+    def of(cls, edges: pd.DataFrame, expression: Expression) -> Known:
         """``edges`` come from ``usable_edges``."""
         sources = expression.genes[expression.regulators].get_indexer(edges["source"])
         regulators, columns = np.unique(sources, return_inverse=True)
@@ -111,7 +111,7 @@ class Activities:
     @classmethod
     def of(
         cls, known: Known, profiles_of: Callable[[np.ndarray], np.ndarray], regulator_profiles: np.ndarray
-    ) -> "Activities":
+    ) -> Activities:
         """An edge without a sign counts as activating, unless the regulator's profile says the opposite."""
         n_samples = regulator_profiles.shape[1]
         loadings = sparse.csr_array(known.confidence - 2 * known.confidence.multiply(known.signs < 0))

@@ -42,9 +42,7 @@ class NonlinearTerms:
     counted: float = 1.0
 
     @classmethod
-    def of(
-        cls, regulators: np.ndarray, n_targets: int, freedom: int, counted: float = 1.0
-    ) -> "NonlinearTerms":
+    def of(cls, regulators: np.ndarray, n_targets: int, freedom: int, counted: float = 1.0) -> NonlinearTerms:
         saturated = unit_variance(centred(np.tanh(regulators)))
         gram = regulators @ regulators.T / np.float32(regulators.shape[1])
         n_anchors = anchor_count(len(regulators), n_targets, regulators.shape[1])

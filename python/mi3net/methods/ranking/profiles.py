@@ -73,7 +73,7 @@ class Factors:
     share: float
 
     @classmethod
-    def of(cls, panel: np.ndarray, freedom: int) -> "Factors":
+    def of(cls, panel: np.ndarray, freedom: int) -> Factors:
         """``panel`` holds profiles, each with ``freedom`` degrees of freedom."""
         rows = unit_length(panel)
         few_genes = len(rows) < rows.shape[1]

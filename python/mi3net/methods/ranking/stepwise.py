@@ -111,7 +111,7 @@ class Searches:
     handicaps: list[np.ndarray]  # for each subsample, searches by regulators
 
     @classmethod
-    def draw(cls, rounds: int, n_samples: int, n_regulators: int, rng: np.random.Generator) -> "Searches":
+    def draw(cls, rounds: int, n_samples: int, n_regulators: int, rng: np.random.Generator) -> Searches:
         """Samples are used equally often, and every regulator gets the same handicaps in its own order."""
         count = subsample_count(rounds, n_samples)
         orders = (rng.permutation(n_samples) for _ in range(0, count, PARTS))

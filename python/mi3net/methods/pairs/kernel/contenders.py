@@ -32,15 +32,15 @@ class Candidates(NamedTuple):
     shift: np.ndarray
 
     @classmethod
-    def of(cls, records: np.ndarray) -> "Candidates":
+    def of(cls, records: np.ndarray) -> Candidates:
         """From an array with a row for each model and a column for each field."""
         return cls(*records[:, :3].T.astype(np.int64), *records[:, 3:].T)
 
     @classmethod
-    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+    def joined(cls, parts: list[Candidates]) -> Candidates:
         return cls(*map(np.concatenate, zip(cls.of(np.empty((0, 5))), *parts, strict=True)))
 
-    def where(self, chosen: np.ndarray) -> "Candidates":
+    def where(self, chosen: np.ndarray) -> Candidates:
         return Candidates(*(column[chosen] for column in self))
 
 
