@@ -31,9 +31,8 @@ def all_values(expression):
 
 
 def size_factors(counts, **columns):
-    """The factors that the counts were divided by, read back from the most abundant gene."""
-    gene = counts.min(axis=0).argmax()
-    return counts[:, gene] / (2 ** all_values(prepared(named(counts, **columns)))[:, gene] - 1)
+    """The factors that the counts were divided by, read back from each sample's sum."""
+    return counts.sum(axis=1) / (2 ** all_values(prepared(named(counts, **columns))) - 1).sum(axis=1)
 
 
 def null_data(kind, rng):
@@ -130,6 +129,21 @@ class TestDepth:
 
         median_of_ratios = np.exp(np.median(np.log(counts) - np.log(counts).mean(axis=0), axis=1))
         assert error(size_factors(counts)) < 0.04 < error(median_of_ratios) < error(counts.sum(axis=1))
+
+    @pytest.mark.parametrize(
+        ("n_samples", "level", "share"), [(100, 4, 0.25), (300, 4, 0.4), (1000, -1, 0.25)]
+    )
+    def test_a_broad_regulator_does_not_pass_for_depth(self, n_samples, level, share):
+        rng = np.random.default_rng(0)
+        regulator, depths = rng.normal(size=n_samples), rng.lognormal(0, 0.5, n_samples)
+        rates = rng.normal(level, 1, 1000) + rng.normal(0, 0.3, (n_samples, 1000))
+        rates[:, : int(1000 * share)] += 0.5 * regulator[:, None]
+        counts = rng.poisson(np.exp(rates) * depths[:, None])
+
+        def leak(factors):
+            return abs(np.polyfit(regulator, np.log(factors / depths), 1)[0])
+
+        assert leak(size_factors(counts)) < leak(counts.sum(axis=1)) / 5
 
     @pytest.mark.parametrize(
         "names", [["sizeFactor"], ["size_factors"], ["lib.size", "norm.factors"], ["total_counts"]]

@@ -14,6 +14,7 @@ from ..expression import Matrix, spaced
 from ..scale import LARGEST_LOG
 from ..selection import Selection, rounded
 from ..sources import is_sparse
+from .depth_weights import depth_weights
 from .states import CELLS_FITTED, FEWEST_CELLS, count_states, embedded
 
 if TYPE_CHECKING:
@@ -32,8 +33,6 @@ MANY_GENES, RISING_SHARE = 200, 0.9
 CELL_DETECTION, CELL_COUNT = 0.8, 8
 # Zeros without any such trace of counts, as in TPM, are taken for cells only among this many genes.
 GENES_OF_A_GENOME = 500
-# No gene is trusted to be steadier than this squared coefficient of variation, beyond counting noise.
-LEAST_DISPERSION = 0.01
 
 
 @dataclass(frozen=True)
@@ -106,19 +105,8 @@ class Survey:
         )
 
     def size_factors(self) -> np.ndarray:
-        """Each sample's depth, up to a constant: the sum of its counts x, each times its gene's weight.
-
-        For expected counts s * m, at depth s, the best weight of a gene is its mean over its variance. That
-        is 1 for a rare gene, which has only counting noise, so in sparse cells the sum is near the total.
-        It is small for a gene that is abundant or regulated, so that in bulk a few such genes cannot pass
-        for depth. Weights and depths depend on each other, and three rounds settle them.
-        """
-        counts = self.glimpse[:, self.ordered]
-        totals, weights = counts.sum(axis=0), np.ones(len(self.ordered))
-        for _ in range(3):
-            depths = counts @ weights
-            squares = np.square(counts - np.outer(depths / depths.sum(), totals)).sum(axis=0)
-            weights = 1 / np.maximum(squares / totals, 1 + LEAST_DISPERSION * totals / len(counts))
+        """Each sample's depth, up to a constant: the sum of its counts, each times its gene's weight."""
+        weights = depth_weights(self.glimpse[:, self.ordered])
         all_weights = np.zeros(len(self.floor))
         # On a grid of powers of 2, sums of whole counts are exact in any order.
         all_weights[self.ordered] = np.ceil(weights * 2**28) / 2**28
