@@ -42,6 +42,12 @@
         # With this, reticulate looks for setupPython's environment, r-mi3net.
         reticulate::import("mi3net", delay_load = TRUE)
     }
+    # Conda's Python needs its own XML parser, which Matplotlib and xlsx use.
+    # It would get the system's older one if an R device had loaded that first.
+    libraries <- dirname(as.character(reticulate::py_config()$libpython))
+    for (own in Sys.glob(file.path(libraries, "libexpat.so.1"))) {
+        dyn.load(own, local = FALSE)
+    }
     # Our copy comes last: an installed mi3net is what Dask's workers have too.
     reticulate::import("sys", convert = FALSE)$path$append(.carried())
     found <- reticulate::import("mi3net")$`__version__`

@@ -137,3 +137,8 @@ def test_paths_are_r_s_and_inputs_are_never_overwritten(rscript, tmp_path):
     printed = rscript(code, HOME=str(tmp_path / "home"), MPLCONFIGDIR=matplotlib.get_cachedir())
     files = ["genes.rds", "kept", "net.mi3net", "net.png", "samples.csv"]
     assert printed.split() == ["TRUE", *files, "refused", "refused"]
+
+
+def test_a_picture_is_drawn_on_a_device_that_was_opened_before_python(rscript, tmp_path):
+    rscript('png("network.png"); plot(cmi2ni(nineGenes()$data)); dev.off()')
+    assert (tmp_path / "network.png").stat().st_size > 10_000
