@@ -6,12 +6,13 @@ pass samples by genes. Each gene is standardised first.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, Literal, TypedDict, Unpack
+from typing import Annotated, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .common_options import Bandwidth, Bins, Unit
+from .data.expression import densified
 from .estimators import formulas, gaussian
 from .estimators.choice import cheaper_kernel, encode
 from .estimators.series.information import measure
@@ -65,9 +66,8 @@ _MOST_EXACT_SAMPLES = 200_000
 
 
 def _rows(name: str, argument: ArrayLike) -> np.ndarray:
-    dense: Any = argument.toarray() if hasattr(argument, "toarray") else argument
     try:
-        values = np.asarray(dense, dtype=np.float64)
+        values = np.asarray(densified(argument), dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold numbers: {error}") from error
     if values.ndim not in (1, 2) or len(values) < _FEWEST_SAMPLES:

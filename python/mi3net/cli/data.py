@@ -11,8 +11,8 @@ import pandas as pd
 from .. import scores
 from ..api import reading
 from ..api.inputs import opened
+from ..data.expression import densified
 from ..data.prepare import prepare
-from ..data.sources import is_sparse
 from ..io.reading.paths import ending
 from ..io.storage import save_h5ad
 from ..io.tables import write_table
@@ -35,9 +35,9 @@ def read(file: Path, output: Path | None, **values: Any) -> None:
     elif ending(output) == ".h5ad":
         raise InputError("An h5ad file is written as it is, not compressed. Let its name end in .h5ad.")
     else:
-        matrix: Any = adata.X
-        values_by_gene = (matrix.toarray() if is_sparse(matrix) else matrix).T
-        table = pd.DataFrame(values_by_gene, adata.var_names.rename("gene"), adata.obs_names, copy=False)
+        table = pd.DataFrame(
+            densified(adata.X).T, adata.var_names.rename("gene"), adata.obs_names, copy=False
+        )
         write_table(table, output or sys.stdout, index=True)
 
 

@@ -99,11 +99,22 @@ class Expression:
         )
 
 
+def densified(matrix: Matrix) -> np.ndarray:
+    """A matrix in memory, as an array. One that is an array already is not copied."""
+    return matrix.toarray() if hasattr(matrix, "toarray") else matrix
+
+
+def noise_edge(ratio: float) -> float:
+    """The largest variance that independent variables of variance 1 give a principal component.
+
+    This is the Marchenko-Pastur edge, (1 + sqrt(ratio))^2, for ``ratio`` variables to each observation.
+    """
+    return (1 + ratio**0.5) ** 2
+
+
 def dense_genes(matrix: Matrix, genes: np.ndarray) -> np.ndarray:
     chosen = matrix.T[genes]
-    return np.ascontiguousarray(
-        chosen if isinstance(chosen, np.ndarray) else chosen.toarray(), dtype=np.float64
-    )
+    return np.ascontiguousarray(densified(chosen), dtype=np.float64)
 
 
 def gene_blocks(matrix: Matrix, genes: np.ndarray) -> Iterator[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..messages import InputError
-from .expression import BLOCK_VALUES, Matrix
+from .expression import BLOCK_VALUES, Matrix, densified
 from .memory import check_memory
 from .sources import is_sparse
 
@@ -105,7 +105,7 @@ class Selection:
         self._check_memory(8 * len(self.rows) * len(self.columns))
         values = np.empty((len(self.rows), len(self.columns)))
         for rows, columns, piece in self.pieces():
-            values[rows, columns] = piece.toarray() if is_sparse(piece) else piece
+            values[rows, columns] = densified(piece)
         return values
 
     def gaps(self) -> tuple[np.ndarray, np.ndarray]:
@@ -258,7 +258,7 @@ def _logged(values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
 
 
 def _flat(values: Matrix) -> np.ndarray:
-    return np.ravel(values.toarray() if is_sparse(values) else values)
+    return np.ravel(densified(values))
 
 
 def _moments(piece: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,6 +7,8 @@ gene to that programme, with the opposite sign.
 
 import numpy as np
 
+from ..expression import noise_edge
+
 # No gene is trusted to be steadier than this squared coefficient of variation, beyond counting noise.
 LEAST_DISPERSION = 0.01
 # A gene keeps a quarter of its weight if it follows the programmes by this many times what chance gives.
@@ -71,6 +73,6 @@ def _programmes(residuals: np.ndarray, scale: np.ndarray) -> tuple[np.ndarray, n
     lengths = np.maximum(np.linalg.norm(standard, axis=1, keepdims=True), 1e-9)
     standard /= lengths
     variances, axes = np.linalg.eigh(standard @ standard.T)
-    axes = axes[:, variances > _ABOVE_NOISE * (1 + np.sqrt(n_samples / n_genes)) ** 2]
+    axes = axes[:, variances > _ABOVE_NOISE * noise_edge(n_samples / n_genes)]
     unexplained = np.square(standard).sum(axis=0) - np.square(axes.T @ standard).sum(axis=0)
     return (axes / lengths).T, scale**2 * np.maximum(unexplained / (n_samples - axes.shape[1]), 1e-9)

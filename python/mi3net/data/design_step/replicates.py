@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..expression import Matrix, spaced
+from ..expression import Matrix, noise_edge, spaced
 from .covariates import code_means
 from .survey import FEWEST_GENES
 
@@ -122,10 +122,10 @@ def are_replicates(panel: np.ndarray, sets: np.ndarray) -> bool:
     if freedom * within > n_sets:
         return False
     # A design moves many genes at once. That lifts a principal component of the differences well above the
-    # Marchenko-Pastur edge, which is the most that independent noise gives.
+    # most that independent noise gives.
     differences /= np.linalg.norm(differences, axis=0)
     largest = np.linalg.eigvalsh(differences.T @ differences)[-1]
-    return bool(within < NEAR_COPIES[0][1] or largest < 1.5 * (1 + np.sqrt(varies.sum() / freedom)) ** 2)
+    return bool(within < NEAR_COPIES[0][1] or largest < 1.5 * noise_edge(varies.sum() / freedom))
 
 
 def near_copies(scores: np.ndarray) -> np.ndarray:

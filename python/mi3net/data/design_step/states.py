@@ -8,7 +8,7 @@ nothing.
 
 import numpy as np
 
-from ..expression import Matrix, spaced
+from ..expression import Matrix, noise_edge, spaced
 
 # States are found among at most this many cells. Every cell then joins the nearest.
 CELLS_FITTED = 4000
@@ -48,8 +48,7 @@ def embedded(panel: Matrix) -> np.ndarray:
     for _ in range(4):
         axes = np.linalg.qr(fitted.T @ (fitted @ axes))[0]
     _, singular, rotation = np.linalg.svd(fitted @ axes, full_matrices=False)
-    # The Marchenko-Pastur edge: the largest variance that independent genes would give a component.
-    noise = fitted.var(axis=0).mean() * (1 + np.sqrt(len(mean) / len(fitted))) ** 2
+    noise = fitted.var(axis=0).mean() * noise_edge(len(mean) / len(fitted))
     count = np.clip(np.count_nonzero(singular**2 / len(fitted) > noise), 2, MOST_COMPONENTS)
 
     capped = panel.copy()

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...messages import InputError, examples
 from ..design import Design, perturbed_among
-from ..expression import complete_column, spaced
+from ..expression import complete_column, densified, spaced
 from ..steps import Steps
 from . import perturbations, replicates, states
 from .covariates import Covariates, crossed, label_codes, notable_columns
@@ -166,8 +166,7 @@ class DesignStep:
             self._perturbed = perturbed_among(self._perturbed, samples)
 
     def _dense_panel(self, samples: np.ndarray | slice = slice(None)) -> np.ndarray:
-        panel = self._panel[samples]
-        return panel if isinstance(panel, np.ndarray) else panel.toarray()
+        return densified(self._panel[samples])
 
     def _named_labels(self) -> dict[str, np.ndarray]:
         condition = {} if self._conditions is None else {repr(self._settings.condition): self._conditions}

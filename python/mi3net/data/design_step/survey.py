@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..expression import Matrix, spaced
+from ..expression import Matrix, densified, spaced
 from ..scale import LARGEST_LOG
 from ..selection import Selection, rounded
-from ..sources import is_sparse
 from .depth_weights import depth_weights
 from .states import CELLS_FITTED, FEWEST_CELLS, count_states, embedded
 
@@ -132,7 +131,7 @@ class Survey:
     def _less_floor(self, piece: Matrix, genes: np.ndarray | slice) -> Matrix:
         if not self.floor.any():
             return piece
-        return np.maximum((piece.toarray() if is_sparse(piece) else piece) - self.floor[genes], 0)
+        return np.maximum(densified(piece) - self.floor[genes], 0)
 
     def panel(self, size_factors: np.ndarray | None) -> np.ndarray | csr_matrix:
         """Samples by genes, in float32: the most variable genes of cells, or else well-measured ones."""

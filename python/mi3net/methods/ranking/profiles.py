@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from ...data.expression import Expression
+from ...data.expression import Expression, noise_edge
 from ...estimators.transforms import reshape
 from ...execution.stage import spans
 
@@ -80,8 +80,7 @@ class Factors:
         variances, vectors = eigh(rows @ rows.T if few_genes else rows.T @ rows, driver="evd")
         leading = np.flatnonzero(variances > 1e-4)[::-1][:COMPONENTS]
         variances, axes = variances[leading], vectors.T[leading]
-        # Independent genes give no component past the Marchenko-Pastur edge, (1 + sqrt(genes / freedom))^2.
-        noise = (1 + (len(rows) / freedom) ** 0.5) ** 2
+        noise = noise_edge(len(rows) / freedom)
         broad = variances[variances > noise]
         return cls(
             axes=unit_length(axes @ rows) if few_genes else axes,
